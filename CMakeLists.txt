@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.25)
+file(STRINGS VERSION burro_version)
+project(slurm-burro VERSION ${burro_version} LANGUAGES CXX)
+
+option(BURRO_WERROR "Treat compiler warnings as errors" OFF)
+option(BUILD_TESTING "Build the tests" ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+add_subdirectory(lib)
+burro_add_subdirectories(plugins)
+burro_add_subdirectories(tools)
+add_subdirectory(etc)
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

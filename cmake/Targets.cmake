@@ -1,0 +1,55 @@
+# How every library, command and plugin is compiled, linked and installed.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_FLAGS_RELEASE -O2)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers
+  -fstack-protector-strong -fvisibility-inlines-hidden -fno-semantic-interposition -ffunction-sections
+  $<$<BOOL:${BURRO_WERROR}>:-Werror>)
+# GCC 12 reports overlap and bounds faults inside std::string that are not there (GCC bug 105329).
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict)
+endif()
+# Each binary depends only on the libraries that it really calls.
+add_link_options(LINKER:--as-needed LINKER:--gc-sections LINKER:-z,relro)
+
+# All that is installed, without the tests.
+add_custom_target(product)
+
+# Adds each folder of DIR that has a CMakeLists.txt.
+function(burro_add_subdirectories dir)
+  file(GLOB lists CONFIGURE_DEPENDS ${dir}/*/CMakeLists.txt)
+  foreach(list IN LISTS lists)
+    get_filename_component(folder ${list} DIRECTORY)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()
+
+# Builds a command from the current folder's sources.
+function(burro_command name destination)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(${name} ${sources})
+  target_link_libraries(${name} PRIVATE burro CLI11::CLI11)
+  # See lib/slurm/session.cpp.
+  target_link_options(${name} PRIVATE LINKER:--export-dynamic-symbol=slurmdbd_msg_type_2_str)
+  install(TARGETS ${name} DESTINATION ${destination})
+  add_dependencies(product ${name})
+endfunction()
+
+# Builds a Slurm plugin from the current folder's sources. It exports only what exports.map lists.
+function(burro_plugin name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_library(${name} MODULE ${sources})
+  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  set_target_properties(${name} PROPERTIES PREFIX "" LINK_DEPENDS ${exports})
+  # Slurm's functions come from the process that loads the plugin, so libslurm is left out.
+  target_link_libraries(${name} PRIVATE burro_core)
+  target_link_options(${name} PRIVATE LINKER:--version-script=${exports})
+  install(TARGETS ${name} DESTINATION ${SLURM_PLUGIN_DIR})
+  add_dependencies(product ${name})
+endfunction()

@@ -1,0 +1,7 @@
+file(GLOB units CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} systemd/*.in)
+foreach(template IN LISTS units)
+  string(REGEX REPLACE "\\.in$" "" unit ${template})
+  configure_file(${template} ${unit} @ONLY)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${unit} DESTINATION lib/systemd/system)
+endforeach()
+install(DIRECTORY examples DESTINATION ${CMAKE_INSTALL_DATADIR}/burro)

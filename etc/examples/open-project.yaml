@@ -1,0 +1,4 @@
+profile: open-project
+project:
+  groups: [project]
+sharing: timeslice

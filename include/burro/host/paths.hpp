@@ -1,0 +1,16 @@
+#pragma once
+
+// Where the parts of slurm-burro meet.
+namespace burro::paths {
+
+inline constexpr const char* state_dir = "/var/lib/burro";
+/// The applied policy. `burroctl apply` writes it and everyone may read it.
+inline constexpr const char* pool_snapshot = "/var/lib/burro/pool.json";
+/// Belongs to SlurmUser.
+inline constexpr const char* control_dir = "/var/lib/burro/control";
+/// Who is enrolled, and as what. Only SlurmUser may read it.
+inline constexpr const char* roster_snapshot = "/var/lib/burro/control/roster.json";
+inline constexpr const char* backup_dir = "/var/lib/burro/backups";
+inline constexpr const char* control_socket = "/run/burrod-control/socket";
+
+} // namespace burro::paths

@@ -1,0 +1,78 @@
+#include "burro/policy/pool.hpp"
+
+#include <algorithm>
+
+namespace burro {
+
+unsigned total(const GpuCounts& gpus) {
+    unsigned sum = 0;
+    for (const auto& [model, count] : gpus) {
+        sum += count;
+    }
+    return sum;
+}
+
+std::string Pool::account(UserClass user) const {
+    if (policy.profile == Profile::public_machine) {
+        return policy.pool + "-users";
+    }
+    return policy.pool + (user == UserClass::member ? "-members" : "-external");
+}
+
+std::optional<UserClass> Pool::class_of_account(std::string_view account) const {
+    if (!account.starts_with(policy.pool)) {
+        return std::nullopt;
+    }
+    account.remove_prefix(policy.pool.size());
+    if (account == "-members" || account == "-users") {
+        return UserClass::member;
+    }
+    return account == "-external" ? std::optional(UserClass::external) : std::nullopt;
+}
+
+std::string Pool::batch_qos(UserClass user) const {
+    if (!has_external_users()) {
+        return policy.pool + "-normal";
+    }
+    return policy.pool + (user == UserClass::member ? "-member" : "-external");
+}
+
+Strings Pool::interactive_partitions() const {
+    Strings names{policy.interactive.partition};
+    for (unsigned layer = 2; uses_gang() && layer <= policy.interactive.layers; ++layer) {
+        names.push_back(policy.interactive.partition + std::to_string(layer));
+    }
+    return names;
+}
+
+bool Pool::is_interactive(std::string_view partition) const {
+    return partition.starts_with(policy.interactive.partition) && contains(interactive_partitions(), partition);
+}
+
+bool Pool::is_batch(std::string_view partition) const {
+    return partition == policy.batch.partition;
+}
+
+Seconds Pool::batch_time_limit(UserClass user) const {
+    return has_external_users() && user == UserClass::member ? policy.batch.long_time : policy.batch.max_time;
+}
+
+std::optional<Bytes> Pool::default_memory_per_cpu() const {
+    if (!policy.memory.enforce) {
+        return std::nullopt;
+    }
+    const auto share = machine.memory.mib() / (policy.interactive.layers + 1) / machine.cpus;
+    return policy.memory.default_per_cpu.value_or(Bytes::from_mib(share));
+}
+
+Bytes Pool::memory_limit(UserClass user) const {
+    if (user == UserClass::member) {
+        return machine.memory;
+    }
+    // The small term keeps 29% of 100 MiB from becoming 28 through binary rounding.
+    const double share = static_cast<double>(machine.memory.mib()) * policy.memory.external_share + 1e-6;
+    return std::min(machine.memory,
+                    policy.memory.external_total.value_or(Bytes::from_mib(static_cast<std::uint64_t>(share))));
+}
+
+} // namespace burro

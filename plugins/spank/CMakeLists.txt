@@ -1,0 +1,1 @@
+burro_plugin(spank_burro)

@@ -1,0 +1,1 @@
+burro_command(burrod ${CMAKE_INSTALL_SBINDIR})

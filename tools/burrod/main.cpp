@@ -1,0 +1,13 @@
+#include "burro/host/command.hpp"
+#include "burro/host/command_line.hpp"
+#include "control/control.hpp"
+
+int main(int argc, char** argv) {
+    return burro::guarded_main("burrod", [&] {
+        CLI::App app("The daemons of slurm-burro. `burroctl apply` starts them through systemd.", "burrod");
+        app.require_subcommand(1);
+        app.add_subcommand("control", "Enrolment, membership and GPU reclaim; one a cluster, as SlurmUser")
+            ->callback(burro::run_control);
+        return burro::parse_command_line(app, argc, argv).value_or(0);
+    });
+}
