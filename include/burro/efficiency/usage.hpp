@@ -1,0 +1,67 @@
+#pragma once
+
+#include "burro/base/units.hpp"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+// What one run of a job used. Whatever is unknown is empty, never 0.
+namespace burro {
+
+using FractionalSeconds = std::chrono::duration<double>;
+
+enum class UsageSource {
+    cgroup,   ///< Measured by slurm-burro.
+    jobstats, ///< A JS1 summary from another writer.
+    slurm,    ///< Slurm's step records. Memory may include file cache, and GPU figures are high-water marks.
+};
+
+struct GpuUsage {
+    std::string minor;                 ///< The device's minor number, as JS1 spells it.
+    std::optional<double> utilisation; ///< The mean, from 0 to 1.
+    std::optional<Bytes> peak_memory;
+    std::optional<Bytes> total_memory;
+
+    friend bool operator==(const GpuUsage&, const GpuUsage&) = default;
+};
+
+struct NodeUsage {
+    std::string name;
+    std::optional<unsigned> cpus;
+    std::optional<Bytes> allocated_memory;
+    std::optional<Bytes> peak_memory;          ///< With shared memory, without file cache.
+    std::optional<Bytes> peak_memory_bound;    ///< The true peak was no higher, even between two samples.
+    std::optional<FractionalSeconds> cpu_time; ///< User and system together.
+    std::optional<FractionalSeconds> user_time;
+    std::optional<FractionalSeconds> system_time;
+    std::optional<FractionalSeconds> core_wait; ///< Ready to run, but waiting for a core.
+    std::optional<unsigned> oom_kills;
+    std::vector<GpuUsage> gpus;
+
+    friend bool operator==(const NodeUsage&, const NodeUsage&) = default;
+};
+
+struct Usage {
+    UsageSource source = UsageSource::cgroup;
+    std::optional<FractionalSeconds> running_time; ///< Without suspension.
+    std::optional<FractionalSeconds> suspended_time;
+    /// Slurm's step records do not tell nodes apart: they give one entry for the whole allocation.
+    std::vector<NodeUsage> nodes;
+
+    friend bool operator==(const Usage&, const Usage&) = default;
+};
+
+/// The sum of one figure over the nodes that have it, as in total(usage, &NodeUsage::cpu_time).
+template <typename Figure>
+std::optional<Figure> total(const Usage& usage, std::optional<Figure> NodeUsage::* figure) {
+    std::optional<Figure> sum;
+    for (const auto& node : usage.nodes) {
+        if (node.*figure) {
+            sum = sum.value_or(Figure{}) + *(node.*figure);
+        }
+    }
+    return sum;
+}
+
+} // namespace burro
