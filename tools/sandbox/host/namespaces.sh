@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154  # burro-sandbox sets the variables
-# Runs the sandbox in private namespaces.
+# Runs the sandbox in private namespaces. With --vm, all that runs in them is QEMU.
 
 # Usage: lay_out_guest DIR   Adds the product, the guest's scripts and this run's settings to a root.
 lay_out_guest() {
@@ -10,7 +10,7 @@ lay_out_guest() {
     chmod -R a+rX "$dir/opt/sandbox"
     [[ -z $policy ]] || cp "$policy" "$dir/opt/sandbox/policy.yaml"
     [[ -z $script ]] || install -m 755 /dev/stdin "$dir/opt/sandbox/script" <"$script"
-    declare -p mode profile sharing bare suite threads vm operands >"$dir/opt/sandbox/settings"
+    declare -p mode profile sharing bare suite threads vm operands binds >"$dir/opt/sandbox/settings"
 }
 
 mount_devices() {
@@ -37,7 +37,7 @@ show_read_only() {
 become_guest() {
     set -euo pipefail
     umask 022
-    local scratch=$cache/mnt guest=$cache/mnt/root dir
+    local scratch=$cache/mnt guest=$cache/mnt/root init=init dir
     mount -t tmpfs -o mode=755 tmpfs "$scratch"
     mkdir "$scratch/upper" "$scratch/work" "$guest"
     mount -t overlay -o "lowerdir=$root,upperdir=$scratch/upper,workdir=$scratch/work" overlay "$guest"
@@ -48,20 +48,26 @@ become_guest() {
     show_read_only "$checkout" "$guest/src"
     show_read_only "$build" "$guest/build"
     for dir in "${binds[@]}"; do show_read_only "$dir" "$guest$dir"; done
+    if [[ -n $vm ]]; then
+        init=vm/boot
+        show_read_only "$image" "$guest/vm/image"
+        show_read_only "$scratch/upper" "$guest/vm/changes"
+        if grep -qwE 'vmx|svm' /proc/cpuinfo && [[ -c /dev/kvm ]]; then cp -a /dev/kvm "$guest/dev/"; fi
+    fi
     cd "$guest"
     pivot_root . mnt
     hash -r
     umount -l /mnt
     exec env -i PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin LANG=C.UTF-8 HOME=/root \
-        USER=root LOGNAME=root SHELL=/bin/bash TERM="${TERM:-dumb}" tini -- /opt/sandbox/init
+        USER=root LOGNAME=root SHELL=/bin/bash TERM="${TERM:-dumb}" tini -- "/opt/sandbox/$init"
 }
 
 run_in_namespaces() {
     mkdir -p "$cache/mnt"
     # The two death signals chain, so even kill -9 of this script ends every process inside.
     setpriv --pdeathsig KILL unshare --mount --pid --net --uts --ipc --cgroup --fork --kill-child bash -c "
-        $(declare -p cache root build checkout sandbox_dir policy script binds mode profile sharing bare suite \
-        threads vm operands)
+        $(declare -p cache root build image checkout sandbox_dir policy script binds mode profile sharing bare \
+        suite threads vm operands)
         $(declare -f lay_out_guest mount_devices show_read_only become_guest)
         become_guest"
     exit
