@@ -1,0 +1,72 @@
+#pragma once
+
+#include "burro/base/ids.hpp"
+#include "burro/base/units.hpp"
+#include "burro/efficiency/usage.hpp"
+
+// What Slurm's accounting holds about one run of a job, as plain values.
+namespace burro::accounting {
+
+/// The value of one of sacct's fields.
+struct Field {
+    std::string text;             ///< As sacct prints it. Empty if there is no value.
+    std::optional<double> number; ///< Of a count, a size (bytes), a duration (seconds) or a date (Unix time).
+};
+
+struct StepRecord {
+    /// False for the batch, extern and interactive steps, which last as long as the job.
+    bool from_srun = false;
+    Timestamp start;
+    Timestamp end;
+    unsigned tasks = 0;
+    FractionalSeconds user_time{};
+    FractionalSeconds system_time{};
+    std::optional<FractionalSeconds> polled_cpu_time; ///< From Slurm's sampling, which also sees child processes.
+    std::optional<Bytes> largest_task_peak;
+    std::optional<Bytes> sum_of_task_peaks;
+    std::optional<double> peak_busy_gpus;
+    std::optional<Bytes> peak_gpu_memory;
+    std::vector<Field> fields; ///< Those that the query named, in its order.
+};
+
+struct JobRecord {
+    JobId id{};
+    std::string display_id; ///< "123", "120_3", "120_[5-9%2]" or "120+1".
+    /// The id of its array or heterogeneous job, or else its own.
+    JobId family{};
+    /// Its index in an array. A record for tasks that have not started stands for them all.
+    std::vector<std::uint32_t> array_tasks;
+    std::optional<std::uint32_t> component; ///< Of a heterogeneous job.
+
+    std::string cluster;
+    std::string name;
+    Uid uid{};
+    Gid gid{};
+    std::string user;
+    std::string account;
+    std::string partition;
+    std::string nodes;
+    std::string state; ///< "COMPLETED", "OUT_OF_MEMORY", ...
+    int wait_status = 0;
+    std::string admin_comment;
+
+    Timestamp submit;
+    std::optional<Timestamp> start;
+    std::optional<Timestamp> end;
+    Seconds running_time{}; ///< Without suspension.
+    Seconds suspended_time{};
+    std::optional<Seconds> time_limit;
+
+    unsigned requested_cpus = 0;
+    unsigned cpus = 0; ///< Allocated.
+    unsigned gpus = 0;
+    std::optional<Bytes> memory; ///< Allocated, or else requested.
+
+    std::vector<Field> fields;                    ///< Those that the query named, in its order.
+    std::optional<std::vector<StepRecord>> steps; ///< Nothing until they have been read.
+
+    [[nodiscard]] bool is_pending() const { return state == "PENDING"; }
+    [[nodiscard]] bool is_live() const { return state == "RUNNING" || state == "SUSPENDED"; }
+};
+
+} // namespace burro::accounting

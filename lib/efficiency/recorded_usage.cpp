@@ -1,0 +1,165 @@
+#include "burro/efficiency/recorded_usage.hpp"
+
+#include "burro/efficiency/js1.hpp"
+
+#include <algorithm>
+#include <span>
+
+namespace burro::accounting {
+namespace {
+
+using Steps = std::span<const StepRecord>;
+
+/// jobstats stores a summary by job id, so the last run's also lands on the records of a requeued job's earlier runs.
+bool is_another_runs(const Usage& usage, const JobRecord& job) {
+    const bool interrupted =
+        job.state == "REQUEUED" || job.state == "PREEMPTED" || job.state == "NODE_FAIL" || job.state == "RESIZING";
+    return interrupted && usage.source == UsageSource::jobstats && usage.running_time &&
+           std::chrono::abs(*usage.running_time - job.running_time - job.suspended_time) > Seconds{5};
+}
+
+bool has_figures(const StepRecord& step) {
+    return step.polled_cpu_time || step.largest_task_peak || step.sum_of_task_peaks ||
+           step.user_time + step.system_time > Seconds{};
+}
+
+void add_cpu_time(NodeUsage& node, const JobRecord& job, Steps steps) {
+    // A failed node never reports its steps, so the others' sum would be too low.
+    if (std::ranges::none_of(steps, has_figures) ||
+        (job.state == "NODE_FAIL" && !std::ranges::all_of(steps, has_figures))) {
+        return;
+    }
+    FractionalSeconds user{};
+    FractionalSeconds system{};
+    FractionalSeconds missed{};
+    for (const auto& step : steps) {
+        user += step.user_time;
+        system += step.system_time;
+        // The time of children that a killed task never waited for is only in Slurm's samples.
+        const auto counted = step.user_time + step.system_time;
+        if (counted == Seconds{} || step.polled_cpu_time > counted * 1.02 + Seconds{1}) {
+            missed += step.polled_cpu_time.value_or(counted) - counted;
+        }
+    }
+    node.cpu_time = user + system + missed;
+    if (missed < Seconds{1}) {
+        node.user_time = user;
+        node.system_time = system;
+    }
+}
+
+std::optional<double> memory_of(const StepRecord& step) {
+    if (step.sum_of_task_peaks) {
+        return static_cast<double>(step.sum_of_task_peaks->count);
+    }
+    if (step.largest_task_peak) {
+        return static_cast<double>(step.largest_task_peak->count) * std::max(step.tasks, 1U);
+    }
+    return std::nullopt;
+}
+
+struct Peak {
+    double largest_step = 0;
+    double likely = 0; ///< The most that srun steps held at once, or that the batch or extern step held.
+    double bound = 0;  ///< As if the batch and extern steps had peaked at that same moment.
+};
+
+template <typename Figure>
+std::optional<Peak> peak_of(Steps steps, Figure figure) {
+    std::optional<Peak> peak;
+    std::vector<std::pair<Timestamp, double>> changes;
+    for (const auto& step : steps) {
+        const std::optional<double> amount = figure(step);
+        if (!amount) {
+            continue;
+        }
+        peak = peak.value_or(Peak{});
+        peak->largest_step = std::max(peak->largest_step, *amount);
+        if (!step.from_srun) {
+            peak->bound += *amount;
+        } else if (step.end > step.start) {
+            // A step's end can be recorded a second after its successor's start.
+            changes.emplace_back(step.start, *amount);
+            changes.emplace_back(std::max(step.end - Seconds{1}, step.start + Seconds{1}), -*amount);
+        }
+    }
+    if (peak) {
+        std::ranges::sort(changes); // At one moment, ends come before starts.
+        double held = 0;
+        double most = 0;
+        for (const auto& [when, change] : changes) {
+            most = std::max(most, held += change);
+        }
+        peak->likely = std::max(most, peak->largest_step);
+        peak->bound = std::max(peak->bound + most, peak->likely);
+    }
+    return peak;
+}
+
+Bytes to_bytes(double amount) {
+    return {static_cast<std::uint64_t>(std::min(amount, 0x1p62))};
+}
+
+void add_memory(NodeUsage& node, Steps steps) {
+    const auto peak = peak_of(steps, memory_of);
+    // Slurm records 0 for a step that ended before its first sample.
+    if (!peak || peak->likely == 0) {
+        return;
+    }
+    node.peak_memory = to_bytes(peak->likely);
+    node.peak_memory_bound = to_bytes(peak->bound);
+    // Overlapping steps whose peaks add up to more than the job had did not peak together.
+    if (node.allocated_memory) {
+        node.peak_memory = std::min(*node.peak_memory, std::max(*node.allocated_memory, to_bytes(peak->largest_step)));
+    }
+}
+
+void add_gpus(NodeUsage& node, unsigned count, Steps steps) {
+    const auto busy = peak_of(steps, [](const StepRecord& step) { return step.peak_busy_gpus; });
+    const auto memory = peak_of(steps, [](const StepRecord& step) {
+        return step.peak_gpu_memory ? std::optional(static_cast<double>(step.peak_gpu_memory->count)) : std::nullopt;
+    });
+    // Without NVML Slurm records zeros; with it, even an idle CUDA program holds memory.
+    if (count == 0 || ((!busy || busy->likely == 0) && (!memory || memory->likely == 0))) {
+        return;
+    }
+    node.gpus.push_back({.minor = "all",
+                         .utilisation = busy ? std::optional(std::min(busy->likely / count, 1.0)) : std::nullopt,
+                         .peak_memory = memory ? std::optional(to_bytes(memory->likely)) : std::nullopt});
+}
+
+} // namespace
+
+std::optional<Usage> usage_from_summary(const JobRecord& job) {
+    auto usage = job.is_live() || job.is_pending() ? std::nullopt : decode_js1(job.admin_comment);
+    if (!usage || is_another_runs(*usage, job)) {
+        return std::nullopt;
+    }
+    // jobstats' time runs from start to end, suspended or not.
+    if (!usage->running_time || (usage->source == UsageSource::jobstats && job.suspended_time > Seconds{})) {
+        usage->running_time = job.running_time;
+    }
+    usage->suspended_time = usage->suspended_time.value_or(job.suspended_time);
+    if (usage->nodes.size() == 1) {
+        auto& node = usage->nodes.front();
+        if (node.cpus.value_or(0) == 0) {
+            node.cpus = job.cpus;
+        }
+        if (node.allocated_memory.value_or(Bytes{}) == Bytes{}) {
+            node.allocated_memory = job.memory;
+        }
+    }
+    return usage;
+}
+
+Usage usage_from_steps(const JobRecord& job) {
+    NodeUsage node{.name = job.nodes, .cpus = job.cpus, .allocated_memory = job.memory};
+    if (job.steps && job.start && !job.is_live()) {
+        add_cpu_time(node, job, *job.steps);
+        add_memory(node, *job.steps);
+        add_gpus(node, job.gpus, *job.steps);
+    }
+    return {UsageSource::slurm, job.running_time, job.suspended_time, {node}};
+}
+
+} // namespace burro::accounting
