@@ -5,7 +5,6 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(libcgroup REQUIRED IMPORTED_TARGET libcgroup)
 pkg_check_modules(libsystemd REQUIRED IMPORTED_TARGET libsystemd)
 
 find_path(SLURM_INCLUDE_DIR slurm/slurm.h REQUIRED)

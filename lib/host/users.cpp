@@ -4,6 +4,7 @@
 
 #include <grp.h>
 #include <pwd.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 namespace burro {
@@ -44,6 +45,12 @@ auto look_up(int (*function)(Key, Entry*, char*, std::size_t, Entry**), Key key)
 
 Uid current_uid() {
     return Uid{::getuid()};
+}
+
+std::string short_host_name() {
+    utsname host{};
+    ::uname(&host);
+    return std::string(split(host.nodename, '.').front());
 }
 
 std::optional<User> find_user(Uid uid) {

@@ -24,6 +24,7 @@ struct Group {
 };
 
 Uid current_uid();
+std::string short_host_name();
 std::optional<User> find_user(Uid uid);
 std::optional<User> find_user(const std::string& name);
 std::optional<Group> find_group(Gid gid);

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "burro/policy/request.hpp"
+
+#include <variant>
+
+// Whether a request may enter the pool, and as what.
+namespace burro {
+
+/// The request is for partitions that the pool does not manage.
+struct NotOurs {};
+
+/// Names the rule, the limit and a request that would be accepted.
+struct Refusal {
+    std::string message;
+};
+
+struct Admission {
+    std::string partition;
+    std::string account;
+    std::string qos;
+    Minutes time_limit{};
+    std::uint32_t priority_boost = 0;
+    int nice = 0;
+    bool reclaimable = false; ///< It holds GPUs that a member may take back.
+};
+
+using Verdict = std::variant<NotOurs, Refusal, Admission>;
+
+/// `user` is empty for someone who is not enrolled, who is then treated as external.
+Verdict judge_submission(const Pool& pool, std::optional<UserClass> user, const JobRequest& request);
+
+/// The job keeps the class of its account, whatever has become of its owner.
+Verdict judge_update(const Pool& pool, const JobRequest& current, const JobRequest& change);
+
+/// Whether any rule looks at what `change` sets.
+bool concerns_policy(const JobRequest& change);
+
+/// What to tell someone who has no account.
+std::string how_to_enrol(const Policy& policy);
+
+} // namespace burro

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "burro/policy/pool.hpp"
+
+#include <vector>
+
+namespace burro {
+
+/// A job that slurmctld has not finished with. A waiting array is one job, the size of a task.
+struct QueuedJob {
+    enum class State { pending, running, suspended, completing };
+
+    /// Slurm's reason for a pending job.
+    enum class Wait {
+        resources, ///< Slurm tried to start it and found the node too full.
+        untried,
+        turn,
+        cpu_cap,
+        memory_cap,
+        // With any of the rest, free resources would not start it.
+        held,
+        dependency,
+        begin_time,
+        node, ///< Down, draining or reserved.
+        other,
+    };
+
+    JobId id{};
+    std::string label; ///< As users write it: 12, or 12_3.
+    Uid owner{};
+    long session = 0; ///< Of the process that submitted it.
+    std::string account;
+    std::string qos;
+    std::string partition; ///< A list while it waits for one of several.
+    std::string reservation;
+    std::string comment;
+    std::string nodes; ///< Where it runs.
+    State state = State::pending;
+    Wait wait = Wait::other;
+    std::uint32_t priority = 0;
+    bool held_by_owner = false;
+    bool is_script = false;
+    bool requeueable = false;
+
+    unsigned cpus = 0;
+    Bytes memory;
+    GpuCounts gpus;
+
+    Timestamp submitted;
+    Timestamp started;
+    Timestamp ends;
+    Seconds time_limit{};
+
+    [[nodiscard]] bool is_ready() const { return state == State::pending && wait < Wait::held; }
+    [[nodiscard]] bool holds_resources() const { return state == State::running || state == State::suspended; }
+};
+
+using Queue = std::vector<QueuedJob>;
+
+/// A stretch of time in which some of the node's CPUs are kept for others.
+struct Reservation {
+    std::string name;
+    Timestamp start;
+    Timestamp end;
+    unsigned cpus = 0;
+};
+
+} // namespace burro

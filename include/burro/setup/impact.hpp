@@ -1,0 +1,18 @@
+#pragma once
+
+#include "burro/policy/queue.hpp"
+#include "burro/setup/conf_file.hpp"
+
+// What a change of Slurm's configuration does to the daemons and to the jobs that they hold.
+namespace burro::setup {
+
+enum class Reload { none, reconfigure, restart };
+
+Reload reload_needed(const ConfFile& before, const ConfFile& after);
+
+/// Each way in which a job in the queue would be killed or never start, with what to do about it.
+/// `has_association` tells whether a job's owner is in the job's account.
+Strings harm_to_jobs(const ConfFile& before, const ConfFile& after, const Queue& queue,
+                     const std::function<bool(const QueuedJob&)>& has_association);
+
+} // namespace burro::setup

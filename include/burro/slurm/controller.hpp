@@ -1,0 +1,35 @@
+#pragma once
+
+#include "burro/policy/queue.hpp"
+
+// What we ask of slurmctld. A failed request throws Error.
+namespace burro::slurm {
+
+/// The unfinished jobs of every partition.
+Queue load_queue();
+Queue load_queue_of(Uid owner);
+
+/// Nothing if no job has changed since the last call with this `seen`.
+std::optional<Queue> load_queue_if_changed(Timestamp& seen);
+
+std::vector<Reservation> load_reservations(const Machine& machine);
+
+/// Whether Slurm would start a job on the node: it is up, answers and is not draining.
+bool takes_jobs(const std::string& node);
+
+/// Has the salloc or srun that waits on a running job print the message.
+void tell_job(JobId job, const std::string& message);
+void set_comment(JobId job, std::string comment);
+
+/// False if the job does not allow it.
+bool requeue(JobId job);
+void cancel(JobId job);
+void release(JobId job);
+
+/// Whether slurmctld has heard of the association from slurmdbd.
+bool knows_association(const std::string& user, const std::string& account);
+
+/// "node[1-2]" as node1, node2.
+Strings expand_hosts(const std::string& list);
+
+} // namespace burro::slurm

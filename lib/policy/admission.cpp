@@ -1,0 +1,251 @@
+#include "burro/policy/admission.hpp"
+
+#include "burro/policy/priority.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace burro {
+namespace {
+
+using Objection = std::optional<std::string>;
+
+/// The kinds of partition in a request's list.
+struct Partitions {
+    bool batch = false;
+    bool interactive = false;
+    bool foreign = false;
+
+    [[nodiscard]] bool ours() const { return batch || interactive; }
+    bool operator==(const Partitions&) const = default;
+};
+
+Partitions partitions_of(const Pool& pool, const JobRequest& request) {
+    Partitions kinds;
+    for (const auto& name : split_list(request.partition.value_or(""))) {
+        (pool.is_batch(name) ? kinds.batch : pool.is_interactive(name) ? kinds.interactive : kinds.foreign) = true;
+    }
+    kinds.batch |= kinds == Partitions{};
+    return kinds;
+}
+
+/// Where a job runs and what follows from that.
+struct Lane {
+    const Pool& pool;
+    UserClass user;
+    bool interactive;
+    bool asks_long;
+
+    [[nodiscard]] bool is_external() const { return user == UserClass::external; }
+    [[nodiscard]] bool is_long() const { return asks_long && !interactive && !pool.has_external_users(); }
+
+    [[nodiscard]] std::string qos() const {
+        return interactive ? pool.interactive_qos() : is_long() ? pool.long_qos() : pool.batch_qos(user);
+    }
+
+    [[nodiscard]] Seconds time_limit() const {
+        return interactive ? pool.policy.interactive.max_time
+               : is_long() ? pool.policy.batch.long_time
+                           : pool.batch_time_limit(user);
+    }
+};
+
+Objection check_identity(const Lane& lane, const JobRequest& request) {
+    const Pool& pool = lane.pool;
+    const auto& batch = pool.policy.batch;
+    if (lane.interactive && lane.is_external()) {
+        return fmt::format("'{}' is for members of the project. For a shell, run `sinter -p {}`; it may be paused or "
+                           "reclaimed for a member.",
+                           pool.policy.interactive.partition, batch.partition);
+    }
+    if (const auto account = request.account.value_or("");
+        !account.empty() && !equals_ignoring_case(account, pool.account(lane.user))) {
+        return fmt::format("your jobs here use the account '{}', not '{}'. Leave out --account.",
+                           pool.account(lane.user), printable(account));
+    }
+    if (lane.asks_long && lane.is_external()) {
+        return fmt::format("--qos=long is for members; an external job may run for at most {}. Leave out --qos and "
+                           "use -t {}.",
+                           spoken(batch.max_time), slurm_time(batch.max_time));
+    }
+    const auto qos = lower(request.qos.value_or(""));
+    if (!qos.empty() && qos != "normal" && !lane.asks_long && qos != lane.qos()) {
+        return fmt::format("this job gets the QOS '{}', not '{}'. Leave out --qos.", lane.qos(), printable(qos));
+    }
+    return std::nullopt;
+}
+
+Objection check_shape(const Machine& machine, const JobRequest& request) {
+    if (request.exclusive) {
+        return fmt::format("--exclusive would lock everyone else out of this shared machine. Ask for what the job "
+                           "uses; -n {} is every CPU.",
+                           machine.cpus);
+    }
+    if (request.reserves_cores) {
+        return "--core-spec and --thread-spec take the whole machine, which is shared. Ask for CPUs with -n or -c.";
+    }
+    if (request.heterogeneous) {
+        return "a heterogeneous job can never start on one node. Ask for the sum in one job, and split it with srun.";
+    }
+    const auto node_list = request.node_list.value_or("");
+    if (request.nodes.value_or(1) > 1 || (!node_list.empty() && node_list != machine.name)) {
+        return fmt::format("there is 1 node here, {}. Leave out -N and -w, and ask for up to {} CPUs with -n.",
+                           machine.name, machine.cpus);
+    }
+    return std::nullopt;
+}
+
+Objection check_gpus(const Machine& machine, const GpuList& wanted) {
+    if (wanted.names_a_fraction) {
+        return "a GPU belongs to one job at a time here, so shard and mps are not offered. Use --gres=gpu:1.";
+    }
+    for (const auto& [model, count] : wanted.gpus) {
+        const auto present = machine.gpus.find(model);
+        const unsigned available = model.empty()                   ? total(machine.gpus)
+                                   : present == machine.gpus.end() ? 0
+                                                                   : present->second;
+        if (count <= available) {
+            continue;
+        }
+        if (machine.gpus.empty()) {
+            return fmt::format("{} has no GPU. Leave out --gres and --gpus.", machine.name);
+        }
+        const auto kind = model.empty() ? "" : fmt::format(" of the model '{}'", printable(model));
+        return fmt::format("{} has {}{}, and the job asks for {}. Use at most --gres=gpu:{}.", machine.name,
+                           counted(available, "GPU"), kind, count,
+                           model.empty() || available == 0 ? std::to_string(total(machine.gpus))
+                                                           : fmt::format("{}:{}", model, available));
+    }
+    return std::nullopt;
+}
+
+Objection check_size(const Lane& lane, const JobRequest& request, const Demand& demand) {
+    const Machine& machine = lane.pool.machine;
+    if (auto objection = check_gpus(machine, demand.gres)) {
+        return objection;
+    }
+    if (demand.cpus > machine.cpus) {
+        return fmt::format("a job may use at most {}, and this one asks for {}. Use at most -n {}.",
+                           counted(machine.cpus, "CPU"), demand.cpus, machine.cpus);
+    }
+    const bool capped = lane.is_external() && lane.pool.policy.memory.enforce;
+    const Bytes limit = capped ? lane.pool.memory_limit(lane.user) : machine.memory;
+    if (demand.memory && *demand.memory > limit) {
+        return fmt::format("{0} at most {1} of memory, and this job {2} {3}. Use at most --mem={1}.",
+                           capped ? "all external jobs together may hold" : "a job may use", slurm_size(limit),
+                           request.memory ? "asks for" : "would by default get", slurm_size(*demand.memory));
+    }
+    return std::nullopt;
+}
+
+Objection check_time(const Lane& lane, Minutes needed) {
+    if (needed <= lane.time_limit()) {
+        return std::nullopt;
+    }
+    const auto& batch = lane.pool.policy.batch;
+    const bool long_helps = !lane.interactive && !lane.pool.has_external_users() && lane.time_limit() < batch.long_time;
+    const char* kind = lane.interactive ? "an interactive" : lane.is_external() ? "an external" : "a batch";
+    return fmt::format(
+        "{} job may run for at most {}, and this one asks for {}. Use at most -t {}{}.", kind,
+        spoken(lane.time_limit()), needed == JobRequest::unlimited ? "no limit" : spoken(needed),
+        slurm_time(lane.time_limit()),
+        long_helps ? fmt::format(", or --qos=long for up to {} at a lower priority", spoken(batch.long_time)) : "");
+}
+
+Verdict admit(const Pool& pool, UserClass user, bool interactive, const JobRequest& request) {
+    if (!pool.has_external_users()) {
+        user = UserClass::member;
+    }
+    const auto qos = lower(request.qos.value_or(""));
+    const Lane lane{pool, user, interactive, qos == "long" || qos == pool.long_qos()};
+    const Demand demand = demand_of(request, pool);
+    const Seconds usual = interactive ? pool.policy.interactive.default_time : pool.policy.batch.default_time;
+    const Minutes time_min = request.time_min.value_or(Minutes{0});
+    const Minutes time_limit = request.time_limit.value_or(std::max(std::chrono::ceil<Minutes>(usual), time_min));
+
+    // With --time-min the job accepts a shorter limit, so only that must fit.
+    for (const auto& objection :
+         {check_identity(lane, request), check_shape(pool.machine, request), check_size(lane, request, demand),
+          check_time(lane, time_min.count() > 0 ? time_min : time_limit)}) {
+        if (objection) {
+            return Refusal{*objection};
+        }
+    }
+    const bool has_gpu = !demand.gres.gpus.empty();
+    const std::uint32_t rung = lane.is_external() || lane.is_long() ? priority::low : priority::normal;
+    return Admission{
+        .partition = interactive ? join(pool.interactive_partitions(), ",") : pool.policy.batch.partition,
+        .account = pool.account(user),
+        .qos = lane.qos(),
+        .time_limit = std::min(time_limit, std::chrono::floor<Minutes>(lane.time_limit())),
+        .priority_boost = has_gpu ? (interactive ? priority::normal : rung) * (priority::gpu_factor - 1) : 0,
+        .nice = std::min(request.nice.value_or(0), priority::largest_nice),
+        .reclaimable = has_gpu && lane.is_external(),
+    };
+}
+
+} // namespace
+
+Verdict judge_submission(const Pool& pool, std::optional<UserClass> user, const JobRequest& request) {
+    const Partitions kinds = partitions_of(pool, request);
+    if (!kinds.ours()) {
+        return NotOurs{};
+    }
+    if (kinds.foreign || (kinds.batch && kinds.interactive)) {
+        return Refusal{fmt::format("'{0}' and '{1}' have rules of their own, so neither can be listed with another "
+                                   "partition. Use -p {0} or -p {1}.",
+                                   pool.policy.batch.partition, pool.policy.interactive.partition)};
+    }
+    return admit(pool, user.value_or(UserClass::external), kinds.interactive, request);
+}
+
+Verdict judge_update(const Pool& pool, const JobRequest& current, const JobRequest& change) {
+    JobRequest next = merged(current, change);
+    const Partitions kinds = partitions_of(pool, current);
+    if (kinds != partitions_of(pool, next) && (kinds.ours() || partitions_of(pool, next).ours())) {
+        return Refusal{fmt::format("a job cannot move into or out of '{}' or '{}'. Cancel it and submit it there.",
+                                   pool.policy.batch.partition, pool.policy.interactive.partition)};
+    }
+    if (!kinds.ours()) {
+        return NotOurs{};
+    }
+    if (gpus_of(current).gpus.empty() != gpus_of(next).gpus.empty()) {
+        return Refusal{"a job cannot get its first GPU or lose its last, because GPU jobs rank higher. Cancel it and "
+                       "submit it again."};
+    }
+    const auto user = pool.class_of_account(current.account.value_or("")).value_or(UserClass::external);
+    // Only the change is on trial: an admin may have granted the job more than the rules give.
+    next.account = change.account;
+    next.node_list = change.node_list;
+    if (!change.qos && next.qos != pool.long_qos()) {
+        next.qos.reset();
+    }
+    if (!change.qos && next.time_limit <= current.time_limit) {
+        next.time_limit.reset();
+    }
+    next.time_min.reset();
+    next.time_limit = std::max(next.time_limit, change.time_min);
+    return admit(pool, user, kinds.interactive, next);
+}
+
+bool concerns_policy(const JobRequest& change) {
+    return change.partition || change.account || change.qos || change.node_list || change.time_limit ||
+           change.time_min || change.nodes || change.sockets || change.cpus || change.cpus_on_node || change.tasks ||
+           change.tasks_on_node || change.tasks_per_gpu || change.cpus_per_task || change.cpus_per_gpu ||
+           change.memory || change.gres_per_node || change.gres_per_job || change.gres_per_socket ||
+           change.gres_per_task || change.exclusive || change.reserves_cores || change.nice > priority::largest_nice;
+}
+
+std::string how_to_enrol(const Policy& policy) {
+    if (policy.profile != Profile::project) {
+        return "Run `slurm_addme` once to get one.";
+    }
+    const auto& heads = policy.project.heads;
+    return fmt::format("This machine is for its project's members. Ask {} to run `burroctl member add` with your "
+                       "user name{}.",
+                       heads.empty() ? "the admin" : "a head of the project (" + join(heads, ", ") + ")",
+                       policy.help.empty() ? "" : "; help: " + policy.help);
+}
+
+} // namespace burro

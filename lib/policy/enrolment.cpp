@@ -1,0 +1,60 @@
+#include "burro/policy/enrolment.hpp"
+
+#include <algorithm>
+#include <functional>
+
+namespace burro {
+namespace {
+
+bool is_enrolled(const Pool& pool, const Person& person) {
+    return std::ranges::any_of(person.accounts,
+                               [&](const auto& account) { return pool.class_of_account(account).has_value(); });
+}
+
+std::optional<UserClass> class_for(const Pool& pool, const Person& person) {
+    if (person.wish == Person::Wish::leave || (!is_enrolled(pool, person) && person.wish == Person::Wish::none)) {
+        return std::nullopt;
+    }
+    if (person.uid == Uid::root || person.in_project || pool.policy.profile == Profile::public_machine) {
+        return UserClass::member;
+    }
+    if (pool.has_external_users()) {
+        return UserClass::external;
+    }
+    const bool added = person.wish == Person::Wish::admit || contains(person.accounts, pool.account(UserClass::member));
+    return added ? std::optional(UserClass::member) : std::nullopt;
+}
+
+} // namespace
+
+void choose_people_to_settle(const Pool& pool, std::map<std::string, Person>& people) {
+    const auto enrolled = [&](const auto& entry) { return is_enrolled(pool, entry.second); };
+    if (std::ranges::any_of(people, enrolled)) {
+        std::erase_if(people, std::not_fn(enrolled));
+        return;
+    }
+    for (auto& [name, person] : people) {
+        person.wish = Person::Wish::join;
+    }
+}
+
+EnrolmentChange settle_enrolment(const Pool& pool, const Person& person) {
+    EnrolmentChange change{class_for(pool, person)};
+    Strings kept;
+    if (change.user_class) {
+        kept.push_back(pool.account(*change.user_class));
+        change.add = contains(person.accounts, kept.front()) ? "" : kept.front();
+    }
+    for (const auto& account : person.accounts) {
+        const bool stays =
+            !pool.class_of_account(account) || contains(kept, account) || contains(person.accounts_with_jobs, account);
+        (stays ? kept : change.remove).push_back(account);
+    }
+    const bool ours_to_set = person.default_account.empty() || pool.class_of_account(person.default_account);
+    if (ours_to_set && !kept.empty() && kept.front() != person.default_account) {
+        change.make_default = kept.front();
+    }
+    return change;
+}
+
+} // namespace burro

@@ -1,0 +1,193 @@
+#include "burro/policy/reclaim.hpp"
+
+#include <algorithm>
+#include <span>
+
+namespace burro {
+namespace {
+
+using Jobs = std::vector<const QueuedJob*>;
+
+/// What is free, or what a job needs. "" counts the GPUs of all models together.
+struct Room {
+    std::map<std::string, long, std::less<>> gpus;
+    long memory_mib = 0;
+
+    void add(const GpuCounts& counts, Bytes memory, long sign) {
+        for (const auto& [model, count] : counts) {
+            gpus[model] += model.empty() ? 0 : sign * count;
+            gpus[""] += sign * count;
+        }
+        memory_mib += sign * static_cast<long>(memory.mib());
+    }
+    void release(const QueuedJob& job) { add(job.gpus, job.memory, 1); }
+    void take(const QueuedJob& job) { add(job.gpus, job.memory, -1); }
+};
+
+/// Looks for jobs whose end leaves nothing in a Room below zero.
+class VictimSearch {
+public:
+    VictimSearch(Jobs candidates, bool memory_counts)
+        : m_candidates(std::move(candidates)), m_memory_counts(memory_counts) {}
+
+    /// The first set of `size` jobs, in the candidates' order, that is enough.
+    std::optional<Jobs> find(const Room& room, std::size_t size) {
+        m_chosen.clear();
+        return extend(room, m_candidates, size) ? std::optional(m_chosen) : std::nullopt;
+    }
+
+private:
+    /// The most of one resource that `size` of the jobs could free.
+    template <typename Amount>
+    static long best(std::span<const QueuedJob* const> jobs, std::size_t size, const Amount& amount) {
+        std::vector<long> amounts(jobs.size());
+        std::ranges::transform(jobs, amounts.begin(), [&](const QueuedJob* job) { return amount(*job); });
+        std::ranges::sort(amounts, std::greater{});
+        long sum = 0;
+        for (std::size_t i = 0; i < std::min(size, amounts.size()); ++i) {
+            sum += amounts[i];
+        }
+        return sum;
+    }
+
+    [[nodiscard]] bool within_reach(const Room& room, std::span<const QueuedJob* const> jobs, std::size_t size) const {
+        for (const auto& entry : room.gpus) {
+            const auto held = [&](const QueuedJob& job) {
+                const auto found = job.gpus.find(entry.first);
+                return long{entry.first.empty() ? total(job.gpus) : found == job.gpus.end() ? 0 : found->second};
+            };
+            if (entry.second < 0 && entry.second + best(jobs, size, held) < 0) {
+                return false;
+            }
+        }
+        const auto memory = [](const QueuedJob& job) { return static_cast<long>(job.memory.mib()); };
+        return !m_memory_counts || room.memory_mib + best(jobs, size, memory) >= 0;
+    }
+
+    bool extend(const Room& room, std::span<const QueuedJob* const> jobs, std::size_t size) {
+        for (; m_steps_left > 0 && within_reach(room, jobs, size); jobs = jobs.subspan(1)) {
+            --m_steps_left;
+            if (size == 0 || jobs.empty()) {
+                return true;
+            }
+            Room after = room;
+            after.release(*jobs.front());
+            m_chosen.push_back(jobs.front());
+            if (extend(after, jobs.subspan(1), size - 1)) {
+                return true;
+            }
+            m_chosen.pop_back();
+        }
+        return false;
+    }
+
+    Jobs m_candidates;
+    bool m_memory_counts;
+    Jobs m_chosen;
+    /// Enough for every subset of 16 GPU jobs. It only bounds contrived mixes on larger nodes.
+    int m_steps_left = 200'000;
+};
+
+bool is_interactive(const Pool& pool, const QueuedJob& job) {
+    return pool.is_interactive(split(job.partition, ',').front());
+}
+
+/// Members' jobs in the order in which Slurm tries them: every interactive one, then the head of `batch`.
+Jobs claimants(const Pool& pool, const Queue& queue) {
+    Jobs ready;
+    for (const auto& job : queue) {
+        if (job.is_ready() && pool.class_of_account(job.account) == UserClass::member &&
+            (pool.is_batch(job.partition) || is_interactive(pool, job))) {
+            ready.push_back(&job);
+        }
+    }
+    const auto goes_before = [](const QueuedJob* a, const QueuedJob* b) {
+        return std::tie(b->priority, a->submitted, a->id) < std::tie(a->priority, b->submitted, b->id);
+    };
+    const auto batch =
+        std::partition(ready.begin(), ready.end(), [&](const auto* job) { return is_interactive(pool, *job); });
+    std::sort(ready.begin(), batch, goes_before);
+    if (batch != ready.end()) {
+        std::iter_swap(batch, std::min_element(batch, ready.end(), goes_before));
+        ready.erase(batch + 1, ready.end());
+    }
+    return ready;
+}
+
+/// The CPUs that jobs like `claimant` hold in the emptiest layer that it could join.
+unsigned cpus_in_the_way(const Pool& pool, const Jobs& running, const QueuedJob& claimant) {
+    const bool interactive = is_interactive(pool, claimant);
+    const Strings partitions = pool.interactive_partitions();
+    std::vector<unsigned> layers(interactive ? pool.policy.interactive.layers : 1);
+    for (const auto* job : running) {
+        if (is_interactive(pool, *job) != interactive || pool.class_of_account(job->account) != UserClass::member) {
+            continue;
+        }
+        // Slurm does not show the layers of one shared partition. It fills the first that has room.
+        auto layer = std::ranges::find_if(layers, [&](unsigned used) { return used + job->cpus <= pool.machine.cpus; });
+        if (interactive && partitions.size() > 1) {
+            layer = layers.begin() + (std::ranges::find(partitions, job->partition) - partitions.begin());
+        }
+        (layer == layers.end() ? layers.back() : *layer) += job->cpus;
+    }
+    return std::ranges::min(layers);
+}
+
+unsigned cpus_reserved(const std::vector<Reservation>& reservations, const QueuedJob& job, Timestamp now) {
+    unsigned cpus = 0;
+    for (const auto& reservation : reservations) {
+        if (reservation.name != job.reservation && reservation.end > now && reservation.start < now + job.time_limit) {
+            cpus += reservation.cpus;
+        }
+    }
+    return cpus;
+}
+
+} // namespace
+
+std::optional<Reclaim> choose_reclaim(const Pool& pool, const Queue& queue,
+                                      const std::vector<Reservation>& reservations, Timestamp now) {
+    Room free;
+    free.add(pool.machine.gpus, pool.machine.memory, 1);
+    Jobs running;
+    Jobs candidates;
+    for (const auto& job : queue) {
+        if (job.holds_resources() && job.nodes == pool.machine.name) {
+            free.take(job);
+            running.push_back(&job);
+            if (!job.gpus.empty() && pool.is_batch(job.partition) &&
+                pool.class_of_account(job.account) == UserClass::external) {
+                candidates.push_back(&job);
+            }
+        }
+    }
+    std::ranges::sort(candidates, std::greater{},
+                      [](const QueuedJob* job) { return std::tuple(job->requeueable, job->started, job->id); });
+
+    for (const auto* claimant : claimants(pool, queue)) {
+        const unsigned busy = cpus_in_the_way(pool, running, *claimant) + cpus_reserved(reservations, *claimant, now);
+        if (busy + claimant->cpus > pool.machine.cpus) {
+            continue;
+        }
+        Room room = free;
+        room.take(*claimant);
+        // Memory never adds a victim: the count is what the GPUs alone need.
+        VictimSearch for_gpus(candidates, false);
+        std::size_t count = 0;
+        while (count <= candidates.size() && !for_gpus.find(room, count)) {
+            ++count;
+        }
+        const auto victims = VictimSearch(candidates, pool.policy.memory.enforce).find(room, count);
+        if (victims && victims->empty()) {
+            free = room; // it is about to start
+            running.push_back(claimant);
+        } else if (victims && claimant->wait == QueuedJob::Wait::resources) {
+            Reclaim reclaim{claimant->id};
+            std::ranges::transform(*victims, std::back_inserter(reclaim.victims), &QueuedJob::id);
+            return reclaim;
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace burro

@@ -1,0 +1,156 @@
+#include "burro/setup/accounting.hpp"
+
+#include "burro/base/error.hpp"
+#include "burro/policy/priority.hpp"
+
+#include <algorithm>
+
+namespace burro::setup {
+namespace {
+
+/// Slurm divides by the cluster's highest QOS priority, so ours are large enough to be the highest.
+Setting qos_priority(std::uint32_t rung) {
+    return {"Priority", std::to_string(rung)};
+}
+
+std::string cpus(const Pool& pool) {
+    return fmt::format("cpu={}", pool.machine.cpus);
+}
+
+Settings job_qos(std::uint32_t rung, Seconds max_time, const Settings& more = {}) {
+    Settings settings{qos_priority(rung), {"MaxWall", slurm_time(max_time)}, {"Flags", "DenyOnLimit"}};
+    settings.insert(settings.end(), more.begin(), more.end());
+    return settings;
+}
+
+/// The order of a list, letter case and the unit of memory do not matter. Limits on resources that we
+/// do not set are the admin's.
+Strings canonical(const std::string& field, const std::string& value) {
+    Strings items = split_list(lower(value));
+    std::erase_if(items, [&](const std::string& item) {
+        const bool foreign_limit = field == "GrpTRES" && !item.starts_with("cpu=") && !item.starts_with("mem=");
+        return foreign_limit || item == "0" || item == "cluster";
+    });
+    for (auto& item : items) {
+        if (item.starts_with("mem=")) {
+            item = "mem=" + slurm_size(parse_size(item.substr(4)));
+        }
+    }
+    std::ranges::sort(items);
+    return items;
+}
+
+std::string assignment(const std::string& field, const std::string& value, bool is_new) {
+    if (field == "GrpTRES" && !is_new) {
+        // sacctmgr merges resources, so one that we no longer limit must be cleared by name.
+        Strings items = split_list(value);
+        for (const std::string name : {"cpu=", "mem="}) {
+            if (value.find(name) == std::string::npos) {
+                items.push_back(name + "-1");
+            }
+        }
+        return "GrpTRES=" + join(items, ",");
+    }
+    const char* unset = field == "PreemptMode" ? "cluster" : field == "Preempt" ? "" : field == "Priority" ? "0" : "-1";
+    return field + '=' + (value.empty() ? unset : value);
+}
+
+/// The assignments for the fields that differ. `current` is null for something that does not exist yet.
+Strings differences(const Strings& fields, const Settings* current, const Settings& wanted) {
+    Strings result;
+    for (const auto& field : fields) {
+        const auto value = value_of(wanted, field);
+        if (canonical(field, current == nullptr ? "" : value_of(*current, field)) != canonical(field, value)) {
+            result.push_back(assignment(field, value, current == nullptr));
+        }
+    }
+    return result;
+}
+
+void add_changes(std::vector<Strings>& calls, const std::string& kind, const Strings& fields, const Entities& current,
+                 const Entities& wanted, const Strings& scope) {
+    for (const auto& [name, settings] : wanted) {
+        const auto found = std::ranges::find(current, name, &Entities::value_type::first);
+        const bool exists = found != current.end();
+        if (exists && value_of(found->second, "Description") != ownership_mark) {
+            throw Error("the site already has a{} {} called '{}'; choose another `pool` in the policy",
+                        kind == "qos" ? "" : "n", kind == "qos" ? "QOS" : kind, name);
+        }
+        const Strings changes = differences(fields, exists ? &found->second : nullptr, settings);
+        if (changes.empty()) {
+            continue;
+        }
+        Strings& call = calls.emplace_back(Strings{exists ? "modify" : "add", kind, name});
+        call.insert(call.end(), scope.begin(), scope.end());
+        call.push_back(exists ? "set" : fmt::format("Description={}", ownership_mark));
+        call.insert(call.end(), changes.begin(), changes.end());
+    }
+}
+
+} // namespace
+
+const Strings& qos_fields() {
+    static const Strings fields{"Priority", "MaxWall", "GrpTRES", "Flags", "Preempt", "PreemptMode", "MinPrioThresh"};
+    return fields;
+}
+
+const Strings& account_fields() {
+    static const Strings fields{"QOS", "DefaultQOS"};
+    return fields;
+}
+
+Accounting design_accounting(const Pool& pool) {
+    const auto member = pool.batch_qos(UserClass::member);
+    const Seconds member_time = pool.batch_time_limit(UserClass::member);
+    Accounting wanted;
+    Strings member_qos{member, pool.interactive_qos()};
+    wanted.qos.emplace_back(pool.interactive_qos(),
+                            job_qos(priority::interactive, pool.policy.interactive.max_time,
+                                    {{"MinPrioThresh", std::to_string(priority::unreachable)}}));
+    if (pool.has_external_users()) {
+        const auto external = pool.batch_qos(UserClass::external);
+        const auto memory =
+            pool.policy.memory.enforce ? "mem=" + slurm_size(pool.memory_limit(UserClass::external)) : "";
+        // Through the partition's QOS, an external job counts everyone's CPUs. Members count only each other's.
+        wanted.qos.emplace_back(pool.cores_qos(), Settings{{"GrpTRES", cpus(pool)}});
+        wanted.qos.emplace_back(external, job_qos(priority::low, pool.batch_time_limit(UserClass::external),
+                                                  {{"GrpTRES", memory}, {"PreemptMode", "suspend"}}));
+        wanted.qos.emplace_back(
+            member, job_qos(priority::normal, member_time,
+                            {{"GrpTRES", cpus(pool)}, {"Flags", "DenyOnLimit,OverPartQOS"}, {"Preempt", external}}));
+        wanted.accounts.emplace_back(pool.account(UserClass::external),
+                                     Settings{{"QOS", external}, {"DefaultQOS", external}});
+    } else {
+        wanted.qos.emplace_back(member, job_qos(priority::normal, member_time));
+        wanted.qos.emplace_back(pool.long_qos(), job_qos(priority::low, pool.policy.batch.long_time));
+        member_qos.push_back(pool.long_qos());
+    }
+    wanted.accounts.emplace_back(pool.account(UserClass::member),
+                                 Settings{{"QOS", join(member_qos, ",")}, {"DefaultQOS", member}});
+    return wanted;
+}
+
+std::vector<Strings> accounting_changes(const Accounting& current, const Accounting& wanted,
+                                        const std::string& cluster) {
+    std::vector<Strings> calls;
+    add_changes(calls, "qos", qos_fields(), current.qos, wanted.qos, {});
+    add_changes(calls, "account", account_fields(), current.accounts, wanted.accounts, {"Cluster=" + cluster});
+    return calls;
+}
+
+std::vector<Strings> accounting_undo(const Accounting& current, const Accounting& wanted, const std::string& cluster) {
+    Accounting changed = wanted;
+    Accounting original;
+    for (const auto kind : {&Accounting::qos, &Accounting::accounts}) {
+        for (auto& [name, settings] : changed.*kind) {
+            settings.push_back({"Description", std::string(ownership_mark)});
+            const auto found = std::ranges::find(current.*kind, name, &Entities::value_type::first);
+            if (found != (current.*kind).end()) {
+                (original.*kind).push_back(*found);
+            }
+        }
+    }
+    return accounting_changes(changed, original, cluster);
+}
+
+} // namespace burro::setup

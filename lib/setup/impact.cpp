@@ -1,0 +1,129 @@
+#include "burro/setup/impact.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace burro::setup {
+namespace {
+
+/// The settings of each NodeName or PartitionName line, by name.
+std::map<std::string, Settings> records(const ConfFile& conf, std::string_view kind) {
+    std::map<std::string, Settings> result;
+    for (const auto* line : conf.lines()) {
+        if (line->is_record() && line->settings.front().is(kind)) {
+            result[line->settings.front().value] = line->settings;
+        }
+    }
+    return result;
+}
+
+Strings changed_keys(const Settings& before, const Settings& after, const Strings& keys) {
+    Strings changed;
+    std::ranges::copy_if(keys, std::back_inserter(changed), [&](const std::string& key) {
+        return !equals_ignoring_case(value_of(before, key), value_of(after, key));
+    });
+    return changed;
+}
+
+/// "jobs 3, 4", or nothing if no job matches.
+template <typename Predicate>
+std::optional<std::string> jobs_where(const Queue& queue, const Predicate& matches) {
+    constexpr std::size_t most_named = 10;
+    Strings ids;
+    std::size_t count = 0;
+    for (const auto& job : queue) {
+        if (matches(job) && ++count <= most_named) {
+            ids.push_back(std::to_string(raw(job.id)));
+        }
+    }
+    if (count == 0) {
+        return std::nullopt;
+    }
+    return fmt::format("job{} {}{}", count == 1 ? "" : "s", join(ids, ", "),
+                       count > most_named ? fmt::format(" and {} more", count - most_named) : "");
+}
+
+bool admits(const Settings& partition, const QueuedJob& job) {
+    const auto allows = [&](const char* key, const std::string& value) {
+        const Strings list = split_list(lower(value_of(partition, key)));
+        return list.empty() || contains(list, "all") || contains(list, lower(value));
+    };
+    return allows("AllowAccounts", job.account) && allows("AllowQos", job.qos);
+}
+
+} // namespace
+
+Reload reload_needed(const ConfFile& before, const ConfFile& after) {
+    const Settings old_globals = before.globals();
+    const Settings new_globals = after.globals();
+    const Strings read_at_start{"SelectType",
+                                "SelectTypeParameters",
+                                "SchedulerType",
+                                "PriorityType",
+                                "PreemptType",
+                                "ProctrackType",
+                                "TaskPlugin",
+                                "JobAcctGatherType",
+                                "JobAcctGatherParams",
+                                "GresTypes",
+                                "AccountingStorageTRES",
+                                "AccountingStorageEnforce",
+                                "PrologFlags",
+                                "MpiDefault"};
+    if (!changed_keys(old_globals, new_globals, read_at_start).empty() ||
+        records(before, "NodeName") != records(after, "NodeName")) {
+        return Reload::restart;
+    }
+    return old_globals == new_globals && records(before, "PartitionName") == records(after, "PartitionName")
+               ? Reload::none
+               : Reload::reconfigure;
+}
+
+Strings harm_to_jobs(const ConfFile& before, const ConfFile& after, const Queue& queue,
+                     const std::function<bool(const QueuedJob&)>& has_association) {
+    const Settings old_globals = before.globals();
+    const Settings new_globals = after.globals();
+    Strings harm;
+
+    Strings fatal = changed_keys(old_globals, new_globals, {"SelectType", "ProctrackType", "JobAcctGatherType"});
+    auto old_nodes = records(before, "NodeName");
+    for (const auto& [name, settings] : records(after, "NodeName")) {
+        for (const auto& key : changed_keys(old_nodes[name], settings, {"ThreadsPerCore", "Gres"})) {
+            fatal.push_back(fmt::format("{} of {}", key, name));
+        }
+    }
+    const auto started = jobs_where(queue, [](const QueuedJob& job) { return job.state != QueuedJob::State::pending; });
+    if (started && !fatal.empty()) {
+        harm.push_back(fmt::format("Changing {} would kill {}. Drain the nodes with `scontrol update`, and apply once "
+                                   "nothing runs.",
+                                   join(fatal, " and "), *started));
+    }
+
+    const auto old_partitions = records(before, "PartitionName");
+    const auto new_partitions = records(after, "PartitionName");
+    const auto stranded = jobs_where(queue, [&](const QueuedJob& job) {
+        return std::ranges::any_of(split_list(job.partition), [&](const std::string& name) {
+            const auto old_one = old_partitions.find(name);
+            const auto new_one = new_partitions.find(name);
+            return old_one != old_partitions.end() &&
+                   (new_one == new_partitions.end() || (admits(old_one->second, job) && !admits(new_one->second, job)));
+        });
+    });
+    if (stranded) {
+        harm.push_back(fmt::format("The partition of {} would be gone, or closed to their account or QOS. Let them "
+                                   "finish, or cancel them.",
+                                   *stranded));
+    }
+
+    if (!changed_keys(old_globals, new_globals, {"AccountingStorageEnforce"}).empty()) {
+        if (const auto strangers = jobs_where(queue, std::not_fn(has_association))) {
+            harm.push_back(fmt::format("Once accounts are enforced, Slurm would drop {}, whose owners have none. Let "
+                                       "them finish, or add the owners with `sacctmgr add user`.",
+                                       *strangers));
+        }
+    }
+    return harm;
+}
+
+} // namespace burro::setup

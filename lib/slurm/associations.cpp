@@ -1,0 +1,129 @@
+#include "burro/slurm/associations.hpp"
+
+#include <slurm/slurmdb.h>
+
+#include <algorithm>
+
+// The head of libslurm's configuration is public, but the variable is not declared there.
+extern "C" slurm_conf_t slurm_conf;
+
+namespace burro::slurm {
+namespace {
+
+/// Selects associations of this cluster. An empty list selects all.
+class Selection {
+public:
+    explicit Selection(const Strings& users, const Strings& accounts = {})
+        : m_users(string_list(users)), m_accounts(string_list(accounts)) {
+        condition.cluster_list = m_clusters.get();
+        condition.user_list = m_users.get();
+        condition.acct_list = m_accounts.get();
+        user_condition.assoc_cond = &condition;
+    }
+    Selection(const Selection&) = delete;
+    Selection& operator=(const Selection&) = delete;
+    ~Selection() = default;
+
+    slurmdb_assoc_cond_t condition{};
+    slurmdb_user_cond_t user_condition{};
+
+private:
+    OwnedList<char> m_clusters = string_list({slurm_conf.cluster_name});
+    OwnedList<char> m_users;
+    OwnedList<char> m_accounts;
+};
+
+/// slurmdbd puts names into SQL as they come.
+void check_name(const std::string& user) {
+    const auto allowed = [](char c) {
+        return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
+               std::string_view("._-@$").find(c) != std::string_view::npos;
+    };
+    if (user.empty() || !std::ranges::all_of(user, allowed)) {
+        throw Error("the user name '{}' has characters that Slurm's accounting cannot hold safely", user);
+    }
+}
+
+void add_association(const Database& database, std::string user, std::string account, bool is_default) {
+    Selection selection({user});
+    selection.condition.cluster_list = nullptr;
+    const auto known = database.fetch<slurmdb_user_rec_t>(
+        "the user", [&](void* handle) { return slurmdb_users_get(handle, &selection.user_condition); });
+
+    slurmdb_assoc_rec_t association;
+    slurmdb_init_assoc_rec(&association, false);
+    association.cluster = slurm_conf.cluster_name;
+    association.user = user.data();
+    association.acct = account.data();
+    association.is_def = is_default ? 1 : 0;
+    auto associations = OwnedList<slurmdb_assoc_rec_t>::create();
+    associations.append(&association);
+
+    slurmdb_user_rec_t record{};
+    record.name = user.data();
+    record.default_acct = account.data();
+    record.assoc_list = associations.get();
+    auto users = OwnedList<slurmdb_user_rec_t>::create();
+    users.append(&record);
+
+    int status = SLURM_SUCCESS;
+    // Adding a user who exists would reset their admin level.
+    database.promptly([&] {
+        status = known.items().empty() ? slurmdb_users_add(database.handle(), users.get())
+                                       : slurmdb_associations_add(database.handle(), associations.get());
+    });
+    if (status != SLURM_SUCCESS) {
+        throw DatabaseRefusal(fmt::format("{}'s place in the account {}", user, account), status);
+    }
+}
+
+void set_default_account(const Database& database, const std::string& user, std::string account) {
+    Selection selection({user});
+    slurmdb_user_rec_t record{};
+    record.default_acct = account.data();
+    database.fetch<char>("a new default account", [&](void* handle) {
+        return slurmdb_users_modify(handle, &selection.user_condition, &record);
+    });
+}
+
+} // namespace
+
+std::map<std::string, Person> load_people(const Database& database, const Strings& names) {
+    std::ranges::for_each(names, check_name);
+    Selection selection(names);
+    const auto associations = database.fetch<slurmdb_assoc_rec_t>(
+        "the associations", [&](void* handle) { return slurmdb_associations_get(handle, &selection.condition); });
+    std::map<std::string, Person> people;
+    for (const auto* association : associations.items()) {
+        if (view(association->user).empty()) {
+            continue;
+        }
+        Person& person = people[association->user];
+        person.name = association->user;
+        if (!contains(person.accounts, association->acct)) {
+            person.accounts.emplace_back(association->acct);
+        }
+        if (association->is_def == 1) {
+            person.default_account = association->acct;
+        }
+    }
+    return people;
+}
+
+void change_enrolment(const Database& database, const std::string& user, const EnrolmentChange& change) {
+    check_name(user);
+    if (!change.add.empty()) {
+        add_association(database, user, change.add, change.add == change.make_default);
+    }
+    if (!change.make_default.empty() && change.make_default != change.add) {
+        set_default_account(database, user, change.make_default);
+    }
+    if (!change.remove.empty()) {
+        Selection selection({user}, change.remove);
+        database.fetch<char>("the removal of an association",
+                             [&](void* handle) { return slurmdb_associations_remove(handle, &selection.condition); });
+    }
+    database.commit();
+}
+
+} // namespace burro::slurm

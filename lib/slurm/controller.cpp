@@ -1,0 +1,272 @@
+#include "burro/slurm/controller.hpp"
+
+#include "burro/base/error.hpp"
+#include "burro/policy/gres.hpp"
+#include "burro/slurm/list.hpp"
+#include "burro/slurm/session.hpp"
+
+#include <slurm/slurmdb.h>
+
+#include <algorithm>
+#include <span>
+
+namespace burro::slurm {
+namespace {
+
+template <typename Message>
+using Owned = std::unique_ptr<Message, void (*)(Message*)>;
+
+void check(int status, std::string_view action) {
+    if (status != SLURM_SUCCESS) {
+        throw Error("slurmctld could not {}: {}", action, slurm_strerror(status == SLURM_ERROR ? errno : status));
+    }
+}
+
+/// A job id as this release's calls take it.
+auto slurm_id(JobId job) {
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(26, 5, 0)
+    slurm_step_id_t id{};
+    id.job_id = raw(job);
+    id.step_id = NO_VAL;
+    id.step_het_comp = NO_VAL;
+    return id;
+#else
+    return raw(job);
+#endif
+}
+
+Timestamp timestamp(time_t seconds) {
+    return Timestamp{Seconds{seconds}};
+}
+
+QueuedJob::Wait wait_of(const slurm_job_info_t& job) {
+    using Wait = QueuedJob::Wait;
+    // Slurm's reason can lag behind these two.
+    if (job.priority == 0) {
+        return Wait::held;
+    }
+    if (timestamp(job.eligible_time) > now()) {
+        return Wait::begin_time;
+    }
+    switch (job.state_reason) {
+    case WAIT_RESOURCES:
+        return Wait::resources;
+    case WAIT_NO_REASON:
+        return Wait::untried;
+    case WAIT_PRIORITY:
+        return Wait::turn;
+    case WAIT_QOS_GRP_CPU:
+        return Wait::cpu_cap;
+    case WAIT_QOS_GRP_MEM:
+        return Wait::memory_cap;
+    case WAIT_DEPENDENCY:
+        return Wait::dependency;
+    case WAIT_NODE_NOT_AVAIL:
+    case WAIT_RESERVATION:
+        return Wait::node;
+    default:
+        return Wait::other;
+    }
+}
+
+/// Reads "cpu=2,mem=4G,gres/gpu=1", and the GPUs' models from wherever Slurm has them.
+void read_resources(const slurm_job_info_t& job, QueuedJob& result) {
+    unsigned gpu_count = 0;
+    for (const auto item : split(view(result.holds_resources() ? job.tres_alloc_str : job.tres_req_str), ',')) {
+        const auto value = item.substr(item.find('=') + 1);
+        if (item.starts_with("cpu=")) {
+            result.cpus = parse_number<unsigned>(value).value_or(0);
+        } else if (item.starts_with("mem=")) {
+            result.memory = parse_size(value);
+        } else if (item.starts_with("gres/gpu=")) {
+            gpu_count = parse_number<unsigned>(value).value_or(0);
+        }
+    }
+    if (result.holds_resources() && job.gres_detail_cnt > 0) {
+        result.gpus = parse_gres(view(job.gres_detail_str[0])).gpus;
+    } else if (gpu_count > 0) {
+        for (const char* request : {job.tres_per_node, job.tres_per_job, job.tres_per_socket, job.tres_per_task}) {
+            result.gpus.merge(parse_gres(view(request)).gpus);
+        }
+        if (result.gpus.size() <= 1) {
+            result.gpus = {{result.gpus.empty() ? "" : result.gpus.begin()->first, gpu_count}};
+        }
+    }
+}
+
+std::optional<QueuedJob::State> state_of(const slurm_job_info_t& job) {
+    const auto base = job.job_state & JOB_STATE_BASE;
+    if ((job.job_state & JOB_COMPLETING) != 0) {
+        return QueuedJob::State::completing;
+    }
+    if (base > JOB_SUSPENDED) {
+        return std::nullopt;
+    }
+    return base == JOB_PENDING   ? QueuedJob::State::pending
+           : base == JOB_RUNNING ? QueuedJob::State::running
+                                 : QueuedJob::State::suspended;
+}
+
+Queue to_queue(job_info_msg_t* message) {
+    const Owned<job_info_msg_t> owned(message, slurm_free_job_info_msg);
+    Queue queue;
+    for (const auto& job : std::span(message->job_array, message->record_count)) {
+        const auto state = state_of(job);
+        if (!state) {
+            continue;
+        }
+        queue.push_back({
+            .id = JobId{job.job_id},
+            .label = job.array_task_id == NO_VAL ? std::to_string(job.job_id)
+                                                 : fmt::format("{}_{}", job.array_job_id, job.array_task_id),
+            .owner = Uid{job.user_id},
+            .session = job.alloc_sid,
+            .account = std::string(view(job.account)),
+            .qos = std::string(view(job.qos)),
+            .partition = std::string(view(job.partition)),
+            .reservation = std::string(view(job.resv_name)),
+            .comment = std::string(view(job.comment)),
+            .nodes = std::string(view(job.nodes)),
+            .state = *state,
+            .wait = wait_of(job),
+            .priority = job.priority,
+            .held_by_owner = job.priority == 0 && job.state_reason == WAIT_HELD_USER,
+            .is_script = job.batch_flag != 0,
+            .requeueable = job.batch_flag != 0 && job.requeue != 0,
+            .submitted = timestamp(job.submit_time),
+            .started = timestamp(job.start_time),
+            .ends = timestamp(job.end_time),
+            .time_limit = Minutes{job.time_limit},
+        });
+        read_resources(job, queue.back());
+    }
+    return queue;
+}
+
+/// Applies `fill` to an empty update of the job, and sends it. A bare array id would mean all of its tasks,
+/// so the id goes as a number.
+template <typename Fill>
+int update(JobId job, const Fill& fill) {
+    initialise();
+    job_desc_msg_t change;
+    slurm_init_job_desc_msg(&change);
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(25, 11, 0)
+    change.step_id.job_id = raw(job);
+#else
+    change.job_id = raw(job);
+#endif
+    fill(change);
+    return slurm_update_job(&change);
+}
+
+} // namespace
+
+Queue load_queue() {
+    Timestamp never;
+    return *load_queue_if_changed(never);
+}
+
+Queue load_queue_of(Uid owner) {
+    initialise();
+    job_info_msg_t* message = nullptr;
+    check(slurm_load_job_user(&message, raw(owner), SHOW_ALL | SHOW_DETAIL), "list the jobs");
+    return to_queue(message);
+}
+
+std::optional<Queue> load_queue_if_changed(Timestamp& seen) {
+    initialise();
+    job_info_msg_t* message = nullptr;
+    const int status = slurm_load_jobs(seen.time_since_epoch().count(), &message, SHOW_ALL | SHOW_DETAIL | SHOW_LOCAL);
+    if (status != SLURM_SUCCESS && errno == SLURM_NO_CHANGE_IN_DATA) {
+        return std::nullopt;
+    }
+    check(status, "list the jobs");
+    seen = timestamp(message->last_update);
+    return to_queue(message);
+}
+
+std::vector<Reservation> load_reservations(const Machine& machine) {
+    initialise();
+    reserve_info_msg_t* message = nullptr;
+    check(slurm_load_reservations(0, &message), "list the reservations");
+    const Owned<reserve_info_msg_t> owned(message, slurm_free_reservation_info_msg);
+    std::vector<Reservation> reservations;
+    for (const auto& entry : std::span(message->reservation_array, message->record_count)) {
+        if (contains(expand_hosts(std::string(view(entry.node_list))), machine.name)) {
+            reservations.push_back({entry.name, timestamp(entry.start_time), timestamp(entry.end_time),
+                                    entry.core_spec_cnt > 0 ? std::min(entry.core_cnt, machine.cpus) : machine.cpus});
+        }
+    }
+    return reservations;
+}
+
+bool takes_jobs(const std::string& node) {
+    initialise();
+    node_info_msg_t* message = nullptr;
+    check(slurm_load_node_single(&message, const_cast<char*>(node.c_str()), SHOW_ALL), "describe the node");
+    const Owned<node_info_msg_t> owned(message, slurm_free_node_info_msg);
+    if (message->record_count == 0) {
+        return false;
+    }
+    const auto state = message->node_array[0].node_state;
+    const auto base = state & NODE_STATE_BASE;
+    return (base == NODE_STATE_IDLE || base == NODE_STATE_ALLOCATED || base == NODE_STATE_MIXED) &&
+           (state & (NODE_STATE_DRAIN | NODE_STATE_FAIL | NODE_STATE_NO_RESPOND)) == 0;
+}
+
+void tell_job(JobId job, const std::string& message) {
+    initialise();
+    check((slurm_notify_job)(slurm_id(job), const_cast<char*>(message.c_str())), "notify the job");
+}
+
+bool requeue(JobId job) {
+    initialise();
+    // With JOB_RUNNING, a job that has just finished by itself is not run again.
+    const int status = (slurm_requeue)(slurm_id(job), JOB_RUNNING);
+    if (status != SLURM_SUCCESS && (errno == ESLURM_DISABLED || errno == ESLURM_BATCH_ONLY)) {
+        return false;
+    }
+    check(status, "requeue the job");
+    return true;
+}
+
+void cancel(JobId job) {
+    initialise();
+    constexpr std::uint16_t sigkill = 9; // Slurm's word for "end it": SIGTERM first, SIGKILL after KillWait
+    check((slurm_kill_job)(slurm_id(job), sigkill, 0), "cancel the job");
+}
+
+void set_comment(JobId job, std::string comment) {
+    check(update(job, [&](job_desc_msg_t& change) { change.comment = comment.data(); }), "comment on the job");
+}
+
+void release(JobId job) {
+    check(update(job, [](job_desc_msg_t& change) { change.priority = INFINITE; }), "release the job");
+}
+
+bool knows_association(const std::string& user, const std::string& account) {
+    initialise();
+    const auto users = string_list({user});
+    assoc_mgr_info_request_msg_t request{};
+    request.user_list = users.get();
+    request.flags = ASSOC_MGR_INFO_FLAG_ASSOC;
+    assoc_mgr_info_msg_t* message = nullptr;
+    check(slurm_load_assoc_mgr_info(&request, &message), "list the associations");
+    const Owned<assoc_mgr_info_msg_t> owned(message, slurm_free_assoc_mgr_info_msg);
+    return std::ranges::any_of(items_of<slurmdb_assoc_rec_t>(message->assoc_list), [&](const auto* entry) {
+        return equals_ignoring_case(view(entry->user), user) && view(entry->acct) == account;
+    });
+}
+
+Strings expand_hosts(const std::string& list) {
+    Strings hosts;
+    const auto parsed = slurm_hostlist_create(list.c_str());
+    while (char* host = slurm_hostlist_shift(parsed)) {
+        hosts.emplace_back(host);
+        std::free(host);
+    }
+    slurm_hostlist_destroy(parsed);
+    return hosts;
+}
+
+} // namespace burro::slurm

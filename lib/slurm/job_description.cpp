@@ -1,0 +1,127 @@
+#include "burro/slurm/job_description.hpp"
+
+#include <limits>
+
+// Exported by Slurm, but not in its public headers.
+extern "C" char* slurm_xstrdup(const char* text);
+extern "C" void slurm_xfree(void** pointer);
+
+namespace burro::slurm {
+namespace {
+
+JobRequest::Text text(const char* field) {
+    return field == nullptr ? JobRequest::Text{} : field;
+}
+
+/// Slurm marks "not given" with the two largest values of a field's type, and sometimes with 0.
+template <typename Field>
+JobRequest::Count count(Field field) {
+    return field == 0 || field >= std::numeric_limits<Field>::max() - 1 ? JobRequest::Count{} : field;
+}
+
+/// The number in "gres/gpu:4096", as --mem-per-gpu and --cpus-per-gpu arrive.
+std::optional<std::uint64_t> per_gpu(const char* field) {
+    const auto value = view(field);
+    const auto number = parse_number<std::uint64_t>(value.substr(value.find_last_of(":=") + 1));
+    return value.empty() ? std::nullopt : std::optional(number.value_or(std::numeric_limits<std::uint32_t>::max()));
+}
+
+std::optional<JobRequest::Memory> memory_of(const job_desc_msg_t& job) {
+    using Per = JobRequest::Memory::Per;
+    const auto size = [](std::uint64_t mib) { return Bytes::from_mib(std::min(mib, std::uint64_t{1} << 40U)); };
+    if (const auto mib = per_gpu(job.mem_per_tres)) {
+        return {{Per::gpu, size(*mib)}};
+    }
+    if (job.pn_min_memory == NO_VAL64) {
+        return std::nullopt;
+    }
+    return {{(job.pn_min_memory & MEM_PER_CPU) != 0 ? Per::cpu : Per::node, size(job.pn_min_memory & ~MEM_PER_CPU)}};
+}
+
+void set_nice(const Admission& admission, job_desc_msg_t& job) {
+    if (job.nice != NO_VAL) {
+        job.nice = static_cast<std::uint32_t>(NICE_OFFSET + admission.nice);
+    }
+}
+
+} // namespace
+
+JobRequest request_of(const job_desc_msg_t& job) {
+    JobRequest request{
+        .partition = text(job.partition),
+        .account = text(job.account),
+        .qos = text(job.qos),
+        .node_list = text(job.req_nodes),
+        .nodes = count(job.min_nodes),
+        .sockets = count(job.sockets_per_node),
+        .cpus = count(job.min_cpus),
+        .cpus_on_node = count(job.pn_min_cpus),
+        .tasks = count(job.num_tasks),
+        .tasks_on_node = count(job.ntasks_per_node),
+        .tasks_per_gpu = count(job.ntasks_per_tres),
+        .cpus_per_task = count(job.cpus_per_task),
+        .overcommit = job.overcommit == 1,
+        .memory = memory_of(job),
+        .gres_per_node = text(job.tres_per_node),
+        .gres_per_job = text(job.tres_per_job),
+        .gres_per_socket = text(job.tres_per_socket),
+        .gres_per_task = text(job.tres_per_task),
+        .exclusive = job.shared != NO_VAL16 && job.shared != JOB_SHARED_OK,
+        .reserves_cores = job.core_spec != NO_VAL16,
+        // slurmctld leaves the offset of a scrontab job at 0.
+        .heterogeneous = job.het_job_offset != NO_VAL && (job.bitflags & CRON_JOB) == 0,
+    };
+    if (job.time_limit != NO_VAL) {
+        request.time_limit = job.time_limit == 0 ? JobRequest::unlimited : Minutes{job.time_limit};
+    }
+    if (job.time_min != NO_VAL && job.time_min != 0) {
+        request.time_min = Minutes{job.time_min};
+    }
+    if (const auto cpus = per_gpu(job.cpus_per_tres)) {
+        request.cpus_per_gpu = static_cast<unsigned>(std::min<std::uint64_t>(*cpus, NO_VAL));
+    }
+    if (job.nice != NO_VAL) {
+        request.nice = static_cast<int>(job.nice - NICE_OFFSET);
+    }
+    return request;
+}
+
+void apply_to_submission(const Admission& admission, job_desc_msg_t& job) {
+    assign(job.partition, admission.partition.c_str());
+    assign(job.account, admission.account.c_str());
+    assign(job.qos, admission.qos.c_str());
+    // A waiting job that names its node blocks that node for every partition. There is only one to name.
+    assign(job.req_nodes, nullptr);
+    job.time_limit = static_cast<std::uint32_t>(admission.time_limit.count());
+    if (admission.priority_boost > 0) {
+        job.site_factor = NICE_OFFSET + admission.priority_boost;
+    }
+    set_nice(admission, job);
+    if (admission.reclaimable) {
+        job.open_mode = OPEN_MODE_APPEND;
+        if (job.requeue == NO_VAL16 && job.script != nullptr) {
+            job.requeue = 1;
+        }
+    }
+}
+
+void apply_to_update(const Admission& admission, job_desc_msg_t& change) {
+    if (change.partition != nullptr) {
+        assign(change.partition, admission.partition.c_str());
+    }
+    if (change.qos != nullptr) {
+        assign(change.qos, admission.qos.c_str());
+    }
+    if (change.account != nullptr) {
+        assign(change.account, admission.account.c_str());
+    }
+    assign(change.req_nodes, nullptr);
+    set_nice(admission, change);
+}
+
+void assign(char*& field, const char* text) {
+    slurm_xfree(reinterpret_cast<void**>(&field));
+    field = slurm_xstrdup(text);
+}
+
+} // namespace burro::slurm

@@ -1,0 +1,1 @@
+burro_plugin(job_submit_burro)

@@ -1,0 +1,110 @@
+// The job_submit entry points. They run under slurmctld's locks, and from Slurm 23.02 on several threads at once.
+
+#include "burro/host/paths.hpp"
+#include "burro/host/published.hpp"
+#include "burro/slurm/job_description.hpp"
+#include "watched_snapshot.hpp"
+
+#include <slurm/slurm_errno.h>
+
+struct job_record;
+
+extern "C" {
+extern const char plugin_name[] = "slurm-burro policy";
+extern const char plugin_type[] = "job_submit/burro";
+extern const std::uint32_t plugin_version = SLURM_VERSION_NUMBER;
+
+// slurmctld's job record is private, but it exports this way to read one as the public description.
+job_desc_msg_t* copy_job_record_to_job_desc(job_record* job);
+void slurm_free_job_desc_msg(job_desc_msg_t* job);
+void slurm_info(const char* format, ...);
+}
+
+namespace {
+
+using namespace burro;
+
+WatchedSnapshot<Pool> pool_snapshot(paths::pool_snapshot, published_pool);
+WatchedSnapshot<Roster> roster_snapshot(paths::roster_snapshot, published_roster);
+
+/// Adds to what earlier plugins have to say.
+void tell(char** message, const std::string& text) {
+    if (message != nullptr) {
+        slurm::assign(*message, ((*message == nullptr ? "" : std::string(*message) + '\n') + "burro: " + text).c_str());
+    }
+}
+
+std::optional<UserClass> class_of(Uid user) {
+    const auto roster = roster_snapshot.current();
+    if (!roster) {
+        return std::nullopt;
+    }
+    const auto entry = roster->find(user);
+    return entry == roster->end() ? std::nullopt : std::optional(entry->second);
+}
+
+int submit(const Pool& pool, job_desc_msg_t& job, char** message) {
+    const auto user = class_of(Uid{job.user_id});
+    const Verdict verdict = judge_submission(pool, user, slurm::request_of(job));
+    if (!user && !std::holds_alternative<NotOurs>(verdict)) {
+        // Slurm refuses the job itself unless the roster is behind the database.
+        tell(message, "you have no Slurm account here yet. " + how_to_enrol(pool.policy));
+    }
+    if (const auto* refusal = std::get_if<Refusal>(&verdict)) {
+        tell(message, refusal->message);
+        return ESLURM_ACCOUNTING_POLICY;
+    }
+    if (const auto* admission = std::get_if<Admission>(&verdict)) {
+        slurm::apply_to_submission(*admission, job);
+    }
+    return SLURM_SUCCESS;
+}
+
+int modify(const Pool& pool, job_desc_msg_t& change, job_record* job, Uid requester, char** message) {
+    const JobRequest changes = slurm::request_of(change);
+    // Slurm lets only admins change other people's jobs, and admins may break the rules.
+    if (requester == Uid::root || requester != Uid{change.user_id} || !concerns_policy(changes)) {
+        return SLURM_SUCCESS;
+    }
+    const std::unique_ptr<job_desc_msg_t, void (*)(job_desc_msg_t*)> current(copy_job_record_to_job_desc(job),
+                                                                             slurm_free_job_desc_msg);
+    // The copy leaves this at 0, and describes a shared partition's job in ways that no user asked for.
+    current->het_job_offset = NO_VAL;
+    current->shared = NO_VAL16;
+    const Verdict verdict = judge_update(pool, slurm::request_of(*current), changes);
+    if (const auto* refusal = std::get_if<Refusal>(&verdict)) {
+        slurm_info("job_submit/burro: refused an update by uid %u: %s", raw(requester), refusal->message.c_str());
+        tell(message, refusal->message);
+        return ESLURM_ACCOUNTING_POLICY;
+    }
+    if (const auto* admission = std::get_if<Admission>(&verdict)) {
+        slurm::apply_to_update(*admission, change);
+    }
+    return SLURM_SUCCESS;
+}
+
+/// With no policy to go by, Slurm's own limits still hold. A request that breaks the plugin is refused.
+template <typename Hook>
+int with_pool(const Hook& hook) noexcept {
+    try {
+        const auto pool = pool_snapshot.current();
+        return pool ? hook(*pool) : SLURM_SUCCESS;
+    } catch (const std::exception& error) {
+        slurm_error("job_submit/burro: %s", error.what());
+        return SLURM_ERROR;
+    }
+}
+
+} // namespace
+
+extern "C" int job_submit(job_desc_msg_t* job, std::uint32_t /*requester*/, char** message) {
+    return with_pool([&](const Pool& pool) { return submit(pool, *job, message); });
+}
+
+extern "C" int job_modify(job_desc_msg_t* change, job_record* job, std::uint32_t requester,
+                          [[maybe_unused]] char** message) {
+#if SLURM_VERSION_NUMBER < SLURM_VERSION_NUM(23, 2, 0)
+    message = nullptr; // not passed yet
+#endif
+    return with_pool([&](const Pool& pool) { return modify(pool, *change, job, Uid{requester}, message); });
+}

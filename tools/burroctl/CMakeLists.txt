@@ -1,0 +1,1 @@
+burro_command(burroctl ${CMAKE_INSTALL_BINDIR})

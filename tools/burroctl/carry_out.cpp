@@ -1,0 +1,169 @@
+#include "plan.hpp"
+
+#include "burro/host/control_client.hpp"
+#include "burro/host/log.hpp"
+#include "burro/host/process.hpp"
+#include "burro/slurm/controller.hpp"
+#include "sacctmgr.hpp"
+
+#include <fmt/chrono.h>
+
+#include <csignal>
+#include <thread>
+
+namespace burro {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+
+volatile std::sig_atomic_t interrupted = 0;
+
+void stop_if_interrupted() {
+    if (interrupted != 0) {
+        interrupted = 0;
+        throw Error("interrupted");
+    }
+}
+
+/// Waits for `is_ready`, and gives up early if the service that it waits for has stopped.
+void await(const std::string& service, const std::function<bool()>& is_ready) {
+    const auto deadline = std::chrono::steady_clock::now() + 120s;
+    while (!is_ready()) {
+        stop_if_interrupted();
+        if (run_process({"systemctl", "is-active", "--quiet", service}).status != 0 ||
+            std::chrono::steady_clock::now() > deadline) {
+            throw Error("{0} did not come up; `journalctl -u {0}` or its log says why", service);
+        }
+        std::this_thread::sleep_for(50ms);
+    }
+}
+
+bool succeeds(const Strings& command) {
+    return run_process(command).status == 0;
+}
+
+void reload_slurm(setup::Reload reload, bool with_slurmd) {
+    if (reload == setup::Reload::none) {
+        return;
+    }
+    if (reload == setup::Reload::restart) {
+        output_of({"systemctl", "restart", "slurmctld"});
+    } else {
+        output_of({"scontrol", "reconfigure"});
+    }
+    await("slurmctld", [] { return succeeds({"scontrol", "ping"}); });
+    if (with_slurmd && reload == setup::Reload::restart) {
+        output_of({"systemctl", "restart", "slurmd"});
+        await("slurmd", [] { return succeeds({"scontrol", "show", "slurmd"}); });
+    }
+}
+
+void back_up(const std::vector<FileChange>& files) {
+    const std::string name = fmt::format("{:%Y%m%dT%H%M%S}Z", fmt::gmtime(std::time(nullptr)));
+    Path folder = Path(paths::backup_dir) / name;
+    for (int number = 2; fs::exists(folder); ++number) {
+        folder.replace_filename(fmt::format("{}-{}", name, number));
+    }
+    for (const auto& file : files) {
+        if (!file.before.empty()) {
+            const Path copy = folder / file.path.relative_path();
+            fs::create_directories(copy.parent_path());
+            fs::permissions(folder, fs::perms::owner_all);
+            write_atomically(copy, file.before, 0600);
+        }
+    }
+}
+
+/// A new file comes before the line that includes it, and an old one goes after that line has gone.
+void write_files(std::vector<FileChange> files) {
+    std::ranges::stable_sort(files, {}, [](const FileChange& file) {
+        return file.before.empty() ? 0 : file.after.empty() ? 2 : 1;
+    });
+    for (const auto& file : files) {
+        const Path target = fs::weakly_canonical(file.path); // a link stays a link
+        if (file.after.empty()) {
+            fs::remove(target);
+        } else if (read_file(target) != file.after) {
+            fs::create_directories(target.parent_path());
+            write_atomically(target, file.after);
+        }
+    }
+}
+
+void set_services(const char* verb, const Strings& services) {
+    for (const auto& service : services) {
+        output_of({"systemctl", "daemon-reload"});
+        output_of({"systemctl", verb, "--now", service});
+    }
+}
+
+bool burrod_answers() {
+    try {
+        control::ask(control::who_am_i, 5s);
+        return true;
+    } catch (const Unreachable&) {
+        return false;
+    }
+}
+
+void advance(const Plan& plan, bool with_slurmd) {
+    set_services("disable", plan.stop_services);
+    for (const auto& call : plan.accounting) {
+        stop_if_interrupted();
+        run_sacctmgr(call);
+    }
+    write_files(plan.files);
+    set_services("enable", plan.start_services);
+    // Users get their accounts before Slurm starts to ask for them.
+    if (plan.needs_burrod) {
+        await("burrod-control", burrod_answers);
+        control::ask(control::settle, 600s);
+    }
+    stop_if_interrupted();
+    reload_slurm(plan.reload, with_slurmd);
+    stop_if_interrupted();
+}
+
+void roll_back(const Plan& plan, bool with_slurmd) {
+    set_services("disable", plan.start_services);
+    auto files = plan.files;
+    for (auto& file : files) {
+        std::swap(file.before, file.after);
+    }
+    write_files(files);
+    reload_slurm(plan.reload == setup::Reload::none ? plan.reload : setup::Reload::restart, with_slurmd);
+    for (const auto& call : plan.undo_accounting) {
+        try {
+            run_sacctmgr(call);
+        } catch (const Error&) { // NOLINT(bugprone-empty-catch): it refuses to undo a change that was never made
+        }
+    }
+    set_services("enable", plan.stop_services);
+}
+
+} // namespace
+
+void carry_out(const Plan& plan) {
+    const bool with_slurmd = succeeds({"systemctl", "is-active", "--quiet", "slurmd"});
+    back_up(plan.files);
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+        std::signal(signal, [](int) { interrupted = 1; });
+    }
+    if (plan.reload != setup::Reload::none) {
+        write_atomically(unfinished_marker, "");
+    }
+    try {
+        advance(plan, with_slurmd);
+    } catch (const std::exception& error) {
+        log("burroctl: {}", error.what());
+        interrupted = 0;
+        roll_back(plan, with_slurmd);
+        fs::remove(unfinished_marker);
+        throw Error("the change was rolled back, and Slurm runs as before");
+    }
+    fs::remove(unfinished_marker);
+    std::ranges::for_each(plan.final_accounting, run_sacctmgr);
+}
+
+} // namespace burro

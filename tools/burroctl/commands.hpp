@@ -1,0 +1,30 @@
+#pragma once
+
+#include "burro/base/text.hpp"
+#include "burro/host/file.hpp"
+
+// One function a subcommand. Each returns the exit status.
+namespace burro {
+
+struct InitOptions {
+    Path policy;
+    std::string profile = "open-project";
+    Strings groups;
+    Strings heads;
+    bool print = false;
+};
+int run_init(const InitOptions& options);
+
+struct ApplyOptions {
+    Path policy;
+    bool check = false; ///< Change nothing.
+    bool diff = false;
+    bool json = false;
+};
+int run_apply(const ApplyOptions& options);
+int run_revert(const ApplyOptions& options);
+
+int run_member_change(std::string_view request, const Strings& users);
+int run_member_list(bool json);
+
+} // namespace burro

@@ -1,0 +1,93 @@
+#include "plan.hpp"
+
+#include "burro/host/paths.hpp"
+#include "burro/host/process.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+namespace burro {
+namespace {
+
+const char* action_on(const FileChange& file) {
+    return file.before.empty() ? "create" : file.after.empty() ? "remove" : "edit";
+}
+
+/// Our own state under /var/lib is not worth an admin's reading.
+std::string diff_of(const FileChange& file) {
+    if (file.path.string().starts_with(paths::state_dir)) {
+        return "";
+    }
+    return run_process(
+               {"diff", "--unified=2", "--new-file", "--label", file.path, "--label", file.path, file.path, "-"},
+               {.input = file.after})
+        .out;
+}
+
+Strings sacctmgr_lines(const std::vector<Strings>& calls) {
+    Strings lines;
+    for (Strings call : calls) {
+        for (auto& argument : call) {
+            argument = argument.find(' ') == std::string::npos ? argument : '\'' + argument + '\'';
+        }
+        lines.push_back("sacctmgr " + join(call, " "));
+    }
+    return lines;
+}
+
+Strings accounting_lines(const Plan& plan) {
+    Strings lines = sacctmgr_lines(plan.accounting);
+    const Strings last = sacctmgr_lines(plan.final_accounting);
+    lines.insert(lines.end(), last.begin(), last.end());
+    return lines;
+}
+
+Strings daemon_lines(const Plan& plan) {
+    Strings lines;
+    for (const auto& service : plan.stop_services) {
+        lines.push_back("stop " + service);
+    }
+    for (const auto& service : plan.start_services) {
+        lines.push_back("start " + service);
+    }
+    if (plan.reload != setup::Reload::none) {
+        lines.emplace_back(plan.reload == setup::Reload::restart ? "restart slurmctld and slurmd; jobs keep running"
+                                                                 : "scontrol reconfigure");
+    }
+    return lines;
+}
+
+std::string section(std::string_view title, const Strings& lines) {
+    return lines.empty() ? "" : fmt::format("{}\n  {}\n", title, join(lines, "\n  "));
+}
+
+} // namespace
+
+std::string describe(const Plan& plan, bool with_diffs) {
+    Strings files;
+    std::string diffs;
+    for (const auto& file : plan.files) {
+        files.push_back(fmt::format("{:<6} {}", action_on(file), file.path.string()));
+        diffs += with_diffs ? diff_of(file) : "";
+    }
+    return diffs + (diffs.empty() ? "" : "\n") + section("Files", files) +
+           section("QOS and accounts", accounting_lines(plan)) + section("Users", plan.enrolments) +
+           section("Daemons", daemon_lines(plan)) + section("Notes", plan.notes);
+}
+
+std::string describe_as_json(const Plan& plan, bool with_diffs) {
+    auto files = nlohmann::ordered_json::array();
+    for (const auto& file : plan.files) {
+        files.push_back({{"path", file.path}, {"action", action_on(file)}});
+        if (with_diffs) {
+            files.back()["diff"] = diff_of(file);
+        }
+    }
+    const nlohmann::ordered_json document{{"changed", plan.changes_anything()},   {"files", files},
+                                          {"accounting", accounting_lines(plan)}, {"users", plan.enrolments},
+                                          {"daemons", daemon_lines(plan)},        {"notes", plan.notes},
+                                          {"obstacles", plan.obstacles}};
+    return document.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+}
+
+} // namespace burro

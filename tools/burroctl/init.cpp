@@ -1,0 +1,114 @@
+#include "burro/base/error.hpp"
+#include "burro/policy/policy_file.hpp"
+#include "burro/setup/slurm_files.hpp"
+#include "commands.hpp"
+#include "this_host.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+namespace burro {
+namespace {
+
+/// The host's memory, less a share for logins, the daemons and the kernel.
+Bytes memory_for_jobs() {
+    const Bytes physical{static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE))};
+    const Bytes tenth{physical.count / 10};
+    return Bytes::from_mib((physical - std::clamp(tenth, Bytes::from_mib(512), Bytes::from_mib(32768))).mib());
+}
+
+unsigned count_gpu_devices() {
+    unsigned count = 0;
+    while (std::filesystem::exists(fmt::format("/dev/nvidia{}", count))) {
+        ++count;
+    }
+    return count;
+}
+
+std::string quoted_list(const Strings& names) {
+    Strings items;
+    for (const auto& name : names) {
+        const bool plain =
+            std::ranges::all_of(name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; });
+        std::string escaped;
+        for (const char c : name) {
+            escaped.append(c == '\'' ? 2 : 1, c);
+        }
+        items.push_back(plain ? name : '\'' + escaped + '\'');
+    }
+    return '[' + join(items, ", ") + ']';
+}
+
+std::string project_section(const InitOptions& options, Profile profile) {
+    if (profile == Profile::public_machine) {
+        return "";
+    }
+    std::string text = "project:\n";
+    if (profile == Profile::open_project || !options.groups.empty()) {
+        text += fmt::format("  groups: {}  # their users are members\n",
+                            quoted_list(options.groups.empty() ? Strings{"project"} : options.groups));
+    }
+    if (profile == Profile::project || !options.heads.empty()) {
+        text += fmt::format("  heads: {}  # who may run `burroctl member`\n", quoted_list(options.heads));
+    }
+    return text + (profile == Profile::open_project ? "sharing: timeslice\n" : "");
+}
+
+/// What the hardware has and slurm.conf does not say. Updates `machine` to match.
+std::string node_section(Machine& machine, bool is_this_host) {
+    std::string text;
+    if (is_this_host && machine.memory.mib() <= 1) {
+        machine.memory = memory_for_jobs();
+        text += fmt::format("  memory: {}  # for jobs; the rest is for logins and the system\n",
+                            slurm_size(machine.memory));
+    }
+    if (const unsigned gpus = count_gpu_devices(); is_this_host && machine.gpus.empty() && gpus > 0) {
+        machine.gpus[""] = gpus;
+        text += fmt::format("  gpus: {}  # /dev/nvidia0 onwards\n", gpus);
+    }
+    return text.empty() ? "" : "node:\n" + text;
+}
+
+std::string defaults_section(const Pool& pool) {
+    std::string text = "\n# The defaults for this machine. Remove the # to change one.\n"
+                       "#help: hpc@example.org\n"
+                       "#batch:\n#  max_time: 2d\n#  long_time: 7d\n"
+                       "#interactive:\n#  max_time: 8h\n#memory:\n";
+    const auto per_cpu = pool.default_memory_per_cpu();
+    text += per_cpu ? fmt::format("#  default_per_cpu: {}\n", slurm_size(*per_cpu)) : "#  enforce: false\n";
+    return text + (pool.has_external_users() ? "#  external_share: 50%\n" : "");
+}
+
+} // namespace
+
+int run_init(const InitOptions& options) {
+    const Profile profile = parse_profile(options.profile);
+    const setup::Host host = inspect_host();
+    const setup::ConfFile conf(required_slurm_conf(), setup::site_reader(read_from_disk));
+    const auto node = setup::find_node(conf, host, "");
+    Machine machine = node.machine;
+
+    std::string text = fmt::format("profile: {}  # public, project or open-project\n", name_of(profile)) +
+                       project_section(options, profile) +
+                       node_section(machine, machine.name == host.name || machine.name == "localhost");
+    text = fmt::format("# The policy of {}: {}, {} of memory, {}.\n"
+                       "# `burroctl plan` shows what it would change. burro.yaml(5) has every key.\n",
+                       machine.name, counted(machine.cpus, "CPU"), slurm_size(machine.memory),
+                       counted(total(machine.gpus), "GPU")) +
+           text + defaults_section({parse_policy(text, options.policy), machine});
+    if (options.print) {
+        fmt::print("{}", text);
+        return 0;
+    }
+    if (std::filesystem::exists(options.policy)) {
+        throw Error("{} exists, and is left as it is. `burroctl init --print` shows a new one",
+                    options.policy.string());
+    }
+    write_atomically(options.policy, text);
+    fmt::print("{}\nWrote {}. Edit it, then run `burroctl plan` and `burroctl apply`.\n", text,
+               options.policy.string());
+    return 0;
+}
+
+} // namespace burro

@@ -1,0 +1,83 @@
+#include "burro/host/command.hpp"
+#include "burro/host/command_line.hpp"
+#include "burro/host/control_client.hpp"
+#include "burro/slurm/session.hpp"
+#include "commands.hpp"
+
+namespace {
+
+using namespace burro;
+
+/// Collects what the chosen subcommand will do, to run it once the whole command line is known to be good.
+class Commands {
+public:
+    CLI::App* add(CLI::App& parent, const std::string& name, const std::string& help, std::function<int()> run) {
+        return parent.add_subcommand(name, help)->callback([this, run = std::move(run)] { m_chosen = run; });
+    }
+    [[nodiscard]] int run() const { return m_chosen(); }
+
+private:
+    std::function<int()> m_chosen;
+};
+
+void add_policy_option(CLI::App& command, Path& policy) {
+    policy = slurm::config_path().replace_filename("burro.yaml");
+    command.add_option("-f,--policy", policy, "The policy file")->type_name("FILE")->capture_default_str();
+}
+
+void add_change_flags(CLI::App& command, ApplyOptions& options) {
+    command.add_flag("--check", options.check, "Change nothing");
+    command.add_flag("--diff", options.diff, "Show each file's changes");
+    command.add_flag("--json", options.json, "Print JSON, with \"changed\"");
+}
+
+int run(int argc, char** argv) {
+    CLI::App app("Runs a shared Slurm workstation from one policy file.", "burroctl");
+    app.require_subcommand(1);
+    Commands commands;
+
+    InitOptions init;
+    auto* command = commands.add(app, "init", "Write a first policy for this machine", [&] { return run_init(init); });
+    add_policy_option(*command, init.policy);
+    command->add_option("--profile", init.profile, "public, project or open-project")->capture_default_str();
+    command->add_option("--group", init.groups, "A Unix group of the project")->delimiter(',');
+    command->add_option("--head", init.heads, "A user who may add members")->delimiter(',');
+    command->add_flag("--print", init.print, "Print the policy instead");
+
+    ApplyOptions change;
+    command = commands.add(app, "plan", "Show what apply would change", [&] {
+        return run_apply({.policy = change.policy, .check = true, .diff = true, .json = change.json});
+    });
+    add_policy_option(*command, change.policy);
+    command->add_flag("--json", change.json, "Print JSON, with \"changed\"");
+
+    command = commands.add(app, "apply", "Bring Slurm in line with the policy", [&] { return run_apply(change); });
+    add_policy_option(*command, change.policy);
+    add_change_flags(*command, change);
+    add_change_flags(*commands.add(app, "revert", "Take away all that apply added", [&] { return run_revert(change); }),
+                     change);
+
+    Strings users;
+    bool json = false;
+    auto* member = app.add_subcommand("member", "Manage the project's members")->require_subcommand(1);
+    commands
+        .add(*member, "add", "Give users an account", [&] { return run_member_change(control::add_member, users); })
+        ->add_option("USER", users)
+        ->required();
+    commands
+        .add(*member, "remove", "Take users' accounts away",
+             [&] { return run_member_change(control::remove_member, users); })
+        ->add_option("USER", users)
+        ->required();
+    commands.add(*member, "list", "List the enrolled users", [&] { return run_member_list(json); })
+        ->add_flag("--json", json, "Print JSON");
+
+    const auto status = parse_command_line(app, argc, argv);
+    return status ? *status : commands.run();
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    return guarded_main("burroctl", [&] { return run(argc, argv); });
+}

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "burro/host/file.hpp"
+#include "burro/setup/impact.hpp"
+
+namespace burro {
+
+/// An empty text stands for no file.
+struct FileChange {
+    Path path;
+    std::string before;
+    std::string after;
+};
+
+/// All that `apply` or `revert` would do, in the order in which it is done.
+struct Plan {
+    bool needs_burrod = false;
+    Strings stop_services;
+    std::vector<Strings> accounting;      ///< Arguments of sacctmgr.
+    std::vector<Strings> undo_accounting; ///< Restores what `accounting` modifies.
+    std::vector<FileChange> files;
+    Strings start_services;
+    Strings enrolments; ///< In words; burrod makes them.
+    setup::Reload reload = setup::Reload::none;
+    std::vector<Strings> final_accounting; ///< Removals, once slurmctld no longer needs what they remove.
+
+    Strings notes;
+    Strings obstacles; ///< Any of these stops the plan from being carried out.
+
+    [[nodiscard]] bool changes_anything() const {
+        return !stop_services.empty() || !accounting.empty() || !files.empty() || !start_services.empty() ||
+               !enrolments.empty() || reload != setup::Reload::none || !final_accounting.empty();
+    }
+};
+
+/// Exists from the first change to a file until the daemons have read it.
+inline const Path unfinished_marker = "/var/lib/burro/unfinished";
+
+Plan plan_apply(const Path& policy_file);
+Plan plan_revert();
+
+std::string describe(const Plan& plan, bool with_diffs);
+std::string describe_as_json(const Plan& plan, bool with_diffs);
+
+/// Backs up, changes and restarts. If that fails or is interrupted, it puts the files back and throws.
+void carry_out(const Plan& plan);
+
+} // namespace burro

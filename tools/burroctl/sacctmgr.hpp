@@ -1,0 +1,12 @@
+#pragma once
+
+#include "burro/setup/accounting.hpp"
+
+// QOS and accounts go through sacctmgr: its words are the same in every release, and admins can read the plan.
+namespace burro {
+
+setup::Accounting read_accounting(const std::string& cluster);
+
+void run_sacctmgr(const Strings& arguments);
+
+} // namespace burro

@@ -1,0 +1,56 @@
+#include "this_host.hpp"
+
+#include "burro/base/error.hpp"
+#include "burro/build_info.hpp"
+#include "burro/host/process.hpp"
+#include "burro/host/users.hpp"
+#include "burro/slurm/controller.hpp"
+#include "burro/slurm/session.hpp"
+
+#include <dlfcn.h>
+
+namespace burro {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// With MpiDefault=pmix and a plugin that cannot load its library, every srun would fail. The plugin opens
+/// the library by name, and which name depends on how it was built.
+bool slurm_can_load_pmix() {
+    const auto plugin = read_file(Path(build_info::plugin_dir) / "mpi_pmix.so");
+    const auto found = plugin ? plugin->find("libpmix.so") : std::string::npos;
+    if (found == std::string::npos) {
+        return false;
+    }
+    const char* library = plugin->c_str() + plugin->rfind('\0', found) + 1;
+    return ::dlopen(library, RTLD_LAZY | RTLD_LOCAL) != nullptr;
+}
+
+} // namespace
+
+setup::Host inspect_host() {
+    const Path mail_program = Path(build_info::libexec_dir) / "burro-mail";
+    return {
+        .name = short_host_name(),
+        .has_cgroups = fs::exists("/sys/fs/cgroup/cgroup.controllers") || fs::exists("/sys/fs/cgroup/memory"),
+        .has_pmix = slurm_can_load_pmix(),
+        .spank_plugin = Path(build_info::plugin_dir) / "spank_burro.so",
+        .mail_program = fs::exists(mail_program) ? mail_program : "",
+        .expand_hosts = slurm::expand_hosts,
+    };
+}
+
+std::optional<std::string> read_from_disk(const Path& path) {
+    return read_file(path);
+}
+
+Path required_slurm_conf() {
+    const Path path = fs::absolute(slurm::config_path());
+    if (!fs::exists(path)) {
+        throw Error("there is no {}. slurm-burro needs a working Slurm with accounting; SLURM_CONF names another path",
+                    path.string());
+    }
+    return path;
+}
+
+} // namespace burro

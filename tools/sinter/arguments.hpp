@@ -1,0 +1,20 @@
+#pragma once
+
+#include "burro/base/text.hpp"
+
+namespace burro {
+
+struct SinterArguments {
+    bool help = false;
+    bool version = false;
+    bool join = false;
+    std::string job_to_join;
+    Strings salloc_options;
+    std::string partition; ///< If one of those options names it.
+    Strings command;       ///< Empty for a shell.
+};
+
+/// Options that are not ours go to salloc as they are. Throws UsageError.
+SinterArguments parse_sinter_arguments(const Strings& words);
+
+} // namespace burro

@@ -1,0 +1,93 @@
+#include "companions.hpp"
+
+#include "burro/host/users.hpp"
+#include "burro/policy/waiting.hpp"
+#include "burro/slurm/controller.hpp"
+
+#include <fmt/core.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <functional>
+#include <thread>
+#include <utility>
+
+namespace burro {
+namespace {
+
+using namespace std::chrono_literals;
+
+void say(const std::string& message) {
+    // srun puts the terminal in raw mode.
+    const char* line_end = ::isatty(STDERR_FILENO) != 0 ? "\r\n" : "\n";
+    std::fputs(fmt::format("sinter: {}{}", message, line_end).c_str(), stderr);
+}
+
+/// Runs `round` after each pause that it asks for, until it asks for none.
+void start_companion(Seconds first_pause, const std::function<std::optional<Seconds>()>& round) {
+    const pid_t parent = ::getpid();
+    if (::fork() != 0) {
+        return;
+    }
+    ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+    std::signal(SIGINT, SIG_IGN);
+    std::signal(SIGTTOU, SIG_IGN);
+    for (std::optional pause = first_pause; pause && ::getppid() == parent;) {
+        std::this_thread::sleep_for(*pause);
+        try {
+            pause = round();
+        } catch (const std::exception&) {
+            pause = 10s; // slurmctld is away; salloc and srun say so themselves
+        }
+    }
+    ::_exit(0);
+}
+
+} // namespace
+
+void start_wait_commentary() {
+    const Timestamp asked = now();
+    const auto session = ::getsid(0);
+    std::string said;
+    start_companion(1s, [&]() -> std::optional<Seconds> {
+        // salloc does not tell us its job's id, but Slurm records the session that asked.
+        const Queue mine = slurm::load_queue_of(current_uid());
+        const auto job = std::ranges::find_if(mine, [&](const QueuedJob& each) {
+            return each.session == session && !each.is_script && each.submitted >= asked;
+        });
+        if (job != mine.end() && job->state != QueuedJob::State::pending) {
+            return std::nullopt;
+        }
+        if (job != mine.end()) {
+            if (const auto text = explain_wait(*job); text != std::exchange(said, text)) {
+                say(fmt::format("job {} {}. Ctrl-C gives up.", raw(job->id), text));
+            }
+        }
+        return 3s;
+    });
+}
+
+void start_time_warnings(JobId id) {
+    std::vector<Seconds> due{1min, 10min};
+    start_companion(2s, [&]() -> std::optional<Seconds> {
+        const Queue mine = slurm::load_queue_of(current_uid());
+        const auto job = std::ranges::find(mine, id, &QueuedJob::id);
+        if (job == mine.end()) {
+            return std::nullopt;
+        }
+        // A short job would be warned as it starts.
+        std::erase_if(due, [&](Seconds mark) { return mark > 1min && job->time_limit <= mark; });
+        const Seconds left = job->ends - now();
+        if (job->state == QueuedJob::State::running && !due.empty() && left <= due.back()) {
+            say(fmt::format("job {} ends in {}. Save your work.", raw(id),
+                            spoken(std::max(std::chrono::round<Minutes>(left), 1min))));
+            std::erase_if(due, [&](Seconds mark) { return left <= mark; });
+        }
+        // An admin may move the end, and time slicing does.
+        return due.empty() ? std::nullopt : std::optional(std::clamp<Seconds>(left - due.back(), 1s, 30s));
+    });
+}
+
+} // namespace burro

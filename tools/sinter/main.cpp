@@ -1,0 +1,169 @@
+// sinter passes through three stages, each replacing itself with the next program:
+//   sinter -> salloc -> sinter --stage-granted -> srun -> sinter --stage-inside -> the shell or command
+// So signals, the terminal and the exit status are salloc's and srun's own.
+
+#include "arguments.hpp"
+#include "burro/build_info.hpp"
+#include "burro/host/command.hpp"
+#include "burro/host/control_client.hpp"
+#include "burro/host/log.hpp"
+#include "burro/host/process.hpp"
+#include "burro/host/published.hpp"
+#include "burro/host/users.hpp"
+#include "burro/policy/admission.hpp"
+#include "burro/slurm/controller.hpp"
+#include "burro/slurm/session_environment.hpp"
+#include "companions.hpp"
+#include "shell.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+namespace {
+
+using namespace burro;
+
+constexpr const char* stage_granted = "--stage-granted";
+constexpr const char* stage_inside = "--stage-inside";
+
+constexpr const char* usage = R"(Opens a shell inside a Slurm job. `exit` frees it.
+
+Usage: sinter [-n CORES] [-t HH:MM:SS] [any salloc option] [-- COMMAND...]
+       sinter --join [JOB] [-- COMMAND...]
+
+  -n CORES         how many CPUs (default 1)
+  -t HH:MM:SS      for how long (default 2 hours, or as the site sets)
+  --mem=SIZE       memory, as in 16G
+  --gres=gpu:N     GPUs
+  -p batch         for external users; such a job may be paused or reclaimed
+  --join [JOB]     open a second terminal in one of your running jobs
+  -- COMMAND...    run one command in place of a shell
+  -h, --help       show this
+  -V, --version    show the version
+)";
+
+bool on_terminal() {
+    return ::isatty(STDIN_FILENO) != 0 && ::isatty(STDOUT_FILENO) != 0;
+}
+
+void append(Strings& words, const Strings& more) {
+    words.insert(words.end(), more.begin(), more.end());
+}
+
+[[noreturn]] void exec_stage(Strings launcher, const char* stage, const Strings& command) {
+    append(launcher, {std::filesystem::read_symlink("/proc/self/exe"), stage});
+    append(launcher, command);
+    exec_process(launcher);
+}
+
+[[noreturn]] void start_step(JobId job, Strings srun, const Strings& command) {
+    append(srun, {"--quiet", "--mpi=none"});
+    if (on_terminal()) {
+        srun.emplace_back("--pty");
+    }
+    start_time_warnings(job);
+    exec_stage(std::move(srun), stage_inside, command);
+}
+
+/// Empty if burrod is away; Slurm then has the last word.
+std::string who_am_i() {
+    try {
+        return control::ask(control::who_am_i, std::chrono::seconds{2});
+    } catch (const Unreachable&) {
+        return "";
+    }
+}
+
+void offer_enrolment(const Pool& pool) {
+    bool agreed = false;
+    if (pool.policy.profile != Profile::project && ::isatty(STDIN_FILENO) != 0) {
+        std::fputs("You have no Slurm account on this machine yet. Create one now? [Y/n] ", stderr);
+        std::array<char, 64> answer{};
+        agreed = ::read(STDIN_FILENO, answer.data(), answer.size() - 1) > 0 &&
+                 contains({"", "y", "yes"}, lower(trim(answer.data())));
+    }
+    if (!agreed) {
+        throw Error("you have no Slurm account here yet. {}", how_to_enrol(pool.policy));
+    }
+    log("{}", control::ask(control::enrol));
+}
+
+[[noreturn]] void request_job(SinterArguments arguments) {
+    const Pool pool = applied_pool();
+    std::string standing = who_am_i();
+    if (standing == control::is_stranger) {
+        offer_enrolment(pool);
+        standing = who_am_i();
+    }
+    if (standing == control::is_external && arguments.partition.empty()) {
+        throw Error(
+            "'{}' is for members of the project. Use `sinter -p {}`; that job may be paused or reclaimed for a member.",
+            pool.policy.interactive.partition, pool.policy.batch.partition);
+    }
+    if (standing == control::is_external && pool.is_batch(arguments.partition) && arguments.command.empty()) {
+        log("sinter: this job may be slowed or paused while members need its cores, and ended if they need its GPU.");
+    }
+    // On the node itself the display is within reach as it is, and Slurm may have no forwarding set up.
+    if (pool.machine.name == short_host_name()) {
+        std::erase_if(arguments.salloc_options, [](const std::string& option) { return option.starts_with("--x11"); });
+    }
+    // salloc lets a later option win, so the user's come last.
+    Strings salloc{"salloc", "--quiet", "--job-name=sinter", "--partition=" + pool.policy.interactive.partition,
+                   "--time=" + slurm_time(pool.policy.interactive.default_time)};
+    append(salloc, arguments.salloc_options);
+    start_wait_commentary();
+    exec_stage(std::move(salloc), stage_granted, arguments.command);
+}
+
+JobId job_to_join(const std::string& wanted) {
+    Queue jobs = slurm::load_queue_of(current_uid());
+    std::erase_if(jobs, [&](const QueuedJob& job) {
+        return !job.holds_resources() ||
+               (!wanted.empty() && wanted != job.label && wanted != std::to_string(raw(job.id)));
+    });
+    if (jobs.empty()) {
+        throw Error("you have no running job{}", wanted.empty() ? "; `sinter` starts one" : " " + printable(wanted));
+    }
+    if (jobs.size() > 1) {
+        Strings labels;
+        std::ranges::transform(jobs, std::back_inserter(labels), &QueuedJob::label);
+        throw UsageError("you have several running jobs ({}). Name one: sinter --join {}", join(labels, ", "),
+                         labels.front());
+    }
+    if (jobs.front().state == QueuedJob::State::suspended) {
+        log("sinter: job {} is paused while another has its turn on the cores; waiting for it.", jobs.front().label);
+    }
+    return jobs.front().id;
+}
+
+int run(const Strings& words) {
+    if (!words.empty() && words.front() == stage_inside) {
+        become_session({words.begin() + 1, words.end()});
+    }
+    if (!words.empty() && words.front() == stage_granted) {
+        // An interactive step sees all of the job's resources and holds none, so they stay free for srun.
+        const JobId job{parse_number<std::uint32_t>(view(std::getenv("SLURM_JOB_ID"))).value_or(0)};
+        start_step(job, {"srun", "--interactive", "--preserve-env"}, {words.begin() + 1, words.end()});
+    }
+    const auto arguments = parse_sinter_arguments(words);
+    if (arguments.help || arguments.version) {
+        fmt::print("{}", arguments.help ? usage : fmt::format("sinter {}\n", build_info::version));
+        return 0;
+    }
+    slurm::leave_sinter_session();
+    if (arguments.join) {
+        const JobId job = job_to_join(arguments.job_to_join);
+        start_step(job,
+                   {"srun", fmt::format("--jobid={}", raw(job)), "--overlap", "--whole", "--nodes=1", "--ntasks=1"},
+                   arguments.command);
+    }
+    request_job(arguments);
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    return guarded_main("sinter", [&] { return run({argv + 1, argv + argc}); });
+}

@@ -1,0 +1,65 @@
+#include "shell.hpp"
+
+#include "burro/build_info.hpp"
+#include "burro/host/file.hpp"
+#include "burro/host/process.hpp"
+#include "burro/host/users.hpp"
+#include "burro/slurm/session_environment.hpp"
+
+#include <unistd.h>
+
+#include <cstdlib>
+
+namespace burro {
+namespace {
+
+std::string variable(const char* name) {
+    return std::string(view(std::getenv(name)));
+}
+
+void set_variable(const std::string& name, const std::string& value) {
+    ::setenv(name.c_str(), value.c_str(), 1);
+}
+
+/// Our start-up file finds the user's value in SINTER_<name>.
+void divert(const char* name, const Path& folder) {
+    set_variable(std::string("SINTER_") + name, variable(name));
+    set_variable(name, folder);
+}
+
+Strings marked_shell() {
+    std::string shell = variable("SHELL");
+    if (shell.empty()) {
+        shell = find_user(current_uid()).value_or(User{.shell = "/bin/sh"}).shell;
+    }
+    if (::isatty(STDIN_FILENO) == 0) {
+        return {shell};
+    }
+    const Path files = Path(build_info::data_dir) / "sinter";
+    const Path name = Path(shell).filename();
+    if (name == "bash") {
+        return {shell, "--rcfile", files / "bashrc.bash"};
+    }
+    if (name == "zsh") {
+        divert("ZDOTDIR", files / "zsh");
+    } else if (name == "tcsh") {
+        divert("HOME", files / "tcsh");
+    } else {
+        set_variable("PS1", "(sinter) " + (variable("PS1").empty() ? "$ " : variable("PS1")));
+    }
+    return {shell};
+}
+
+} // namespace
+
+void become_session(Strings command) {
+    set_variable(slurm::sinter_variable, variable("SLURM_JOB_ID"));
+    slurm::forget_shell_step();
+    // The srun of Slurm 22.05 does not take -c over from the job.
+    if (const auto cpus = variable("SLURM_CPUS_PER_TASK"); !cpus.empty()) {
+        set_variable("SRUN_CPUS_PER_TASK", cpus);
+    }
+    exec_process(command.empty() ? marked_shell() : std::move(command));
+}
+
+} // namespace burro

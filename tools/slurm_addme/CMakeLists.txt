@@ -1,0 +1,1 @@
+burro_command(slurm_addme ${CMAKE_INSTALL_BINDIR})
