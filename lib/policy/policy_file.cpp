@@ -110,6 +110,14 @@ void read_external_share(Policy::Memory& memory, const YAML::Node& node) {
     }
 }
 
+double member_share_of(const YAML::Node& node) {
+    const double share = parse_percentage(text_of(node));
+    if (share < 0.5 || share > 0.99) {
+        throw Error("'{}' is not from 50% to 99%", text_of(node));
+    }
+    return share;
+}
+
 void read_mail_domains(Policy::Mail& mail, const YAML::Node& node) {
     for (const auto& domain : list_of(node)) {
         mail.domains.push_back(name_from(lower(domain), ".-"));
@@ -126,7 +134,10 @@ const std::map<std::string, Setter, std::less<>>& setters() {
         {"profile", [](Policy& p, Node n) { p.profile = parse_profile(text_of(n)); }},
         {"pool", [](Policy& p, Node n) { p.pool = name_from(lower(text_of(n)), "_-"); }},
         {"sharing",
-         [](Policy& p, Node n) { p.sharing = one_of<Sharing>(text_of(n), {{"timeslice", Sharing::timeslice}}); }},
+         [](Policy& p, Node n) {
+             p.sharing =
+                 one_of<Sharing>(text_of(n), {{"timeslice", Sharing::timeslice}, {"weighted", Sharing::weighted}});
+         }},
         {"timeslice", [](Policy& p, Node n) { p.timeslice = duration_of(n, 5s, 18h); }},
         {"help", [](Policy& p, Node n) { p.help = text_of(n); }},
         {"node.name", [](Policy& p, Node n) { p.node.name = name_from(text_of(n), "._-"); }},
@@ -145,6 +156,8 @@ const std::map<std::string, Setter, std::less<>>& setters() {
         {"memory.enforce", [](Policy& p, Node n) { p.memory.enforce = boolean_of(n); }},
         {"memory.default_per_cpu", [](Policy& p, Node n) { p.memory.default_per_cpu = memory_of(n); }},
         {"memory.external_share", [](Policy& p, Node n) { read_external_share(p.memory, n); }},
+        {"weighted.member_share", [](Policy& p, Node n) { p.weighted.member_share = member_share_of(n); }},
+        {"weighted.max_stretch", [](Policy& p, Node n) { p.weighted.max_stretch = number_of(n, 1, 20); }},
         {"gpu.reclaim_grace", [](Policy& p, Node n) { p.gpu.reclaim_grace = duration_of(n, 0s, 24h); }},
         {"report.append", [](Policy& p, Node n) { p.report.append = boolean_of(n); }},
         {"mail.program",

@@ -54,6 +54,11 @@ struct Policy {
         std::optional<Bytes> external_total; ///< The share as a size; it wins when given.
     } memory;
 
+    struct Weighted {
+        double member_share = 0.9; ///< Of a core that a member's job and an external one both want.
+        unsigned max_stretch = 10; ///< A job's time limit grows to at most this multiple of what it asked for.
+    } weighted;
+
     struct Gpu {
         Seconds reclaim_grace{0};
     } gpu;
