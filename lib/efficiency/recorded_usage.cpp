@@ -12,9 +12,7 @@ using Steps = std::span<const StepRecord>;
 
 /// jobstats stores a summary by job id, so the last run's also lands on the records of a requeued job's earlier runs.
 bool is_another_runs(const Usage& usage, const JobRecord& job) {
-    const bool interrupted =
-        job.state == "REQUEUED" || job.state == "PREEMPTED" || job.state == "NODE_FAIL" || job.state == "RESIZING";
-    return interrupted && usage.source == UsageSource::jobstats && usage.running_time &&
+    return job.was_interrupted() && usage.source == UsageSource::jobstats && usage.running_time &&
            std::chrono::abs(*usage.running_time - job.running_time - job.suspended_time) > Seconds{5};
 }
 
@@ -154,7 +152,7 @@ std::optional<Usage> usage_from_summary(const JobRecord& job) {
 
 Usage usage_from_steps(const JobRecord& job) {
     NodeUsage node{.name = job.nodes, .cpus = job.cpus, .allocated_memory = job.memory};
-    if (job.steps && job.start && !job.is_live()) {
+    if (job.steps && job.start && (!job.is_live() || job.has_running_steps)) {
         add_cpu_time(node, job, *job.steps);
         add_memory(node, *job.steps);
         add_gpus(node, job.gpus, *job.steps);

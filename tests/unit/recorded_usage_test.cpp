@@ -95,7 +95,7 @@ TEST_CASE("slices cover their period exactly, in few requests") {
     for (int round = 0; round < 200; ++round) {
         const Slice period{at(0), at(1 + random() % (2UL << (round % 31)))};
         const bool busy = round % 31 < 12;
-        Slicer slicer(period, 3);
+        Slicer slicer(period);
         Timestamp reached = period.until;
         int requests = 0;
         for (; !slicer.done(); ++requests) {

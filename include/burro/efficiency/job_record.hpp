@@ -64,7 +64,13 @@ struct JobRecord {
 
     std::vector<Field> fields;                    ///< Those that the query named, in its order.
     std::optional<std::vector<StepRecord>> steps; ///< Nothing until they have been read.
+    bool has_running_steps = false;               ///< Accounting has no figures for a step until it ends; sstat has.
 
+    [[nodiscard]] bool stands_for_many() const { return display_id.ends_with(']'); }
+    /// The run was cut short so that the job could run again, or was a stage of a job that changed its size.
+    [[nodiscard]] bool was_interrupted() const {
+        return state == "REQUEUED" || state == "PREEMPTED" || state == "NODE_FAIL" || state == "RESIZING";
+    }
     [[nodiscard]] bool is_pending() const { return state == "PENDING"; }
     [[nodiscard]] bool is_live() const { return state == "RUNNING" || state == "SUSPENDED"; }
 };

@@ -8,7 +8,7 @@ namespace burro::accounting {
 /// record. Nothing if there is none, or it is another run's. Throws Error for a damaged summary.
 std::optional<Usage> usage_from_summary(const JobRecord& job);
 
-/// What Slurm's own step figures say. A job that is still live has only its allocation and times.
+/// What Slurm's own step figures say. A live job without its running steps has only its allocation and times.
 Usage usage_from_steps(const JobRecord& job);
 
 } // namespace burro::accounting

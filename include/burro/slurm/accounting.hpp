@@ -4,6 +4,7 @@
 #include "burro/efficiency/job_record.hpp"
 
 #include <functional>
+#include <span>
 
 // Jobs from slurmdbd. The functions that ask it throw what Database does.
 namespace burro::accounting {
@@ -56,6 +57,10 @@ void read_jobs(const JobQuery& query, const std::function<Next(JobRecord&)>& vis
 
 /// Every run of the job, or of all its tasks or components, with steps, oldest first.
 std::vector<JobRecord> read_job(JobId id);
+
+/// Adds what sstat says about the steps that are running to live jobs whose steps have been read. sstat answers only
+/// for the caller's own jobs, or for root, and one by one: beyond 100 such jobs it is not asked.
+void add_running_steps(std::span<JobRecord* const> jobs);
 
 /// The CPUs of the clusters that the query covers.
 unsigned count_cpus(const JobQuery& query);

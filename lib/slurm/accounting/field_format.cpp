@@ -125,7 +125,7 @@ Field requested_frequency(std::uint32_t code, const Site& site) {
                                                             {CPU_FREQ_USERSPACE, "UserSpace"},
                                                             {CPU_FREQ_ONDEMAND, "OnDemand"},
                                                             {CPU_FREQ_SCHEDUTIL, "SchedUtil"}};
-    if ((code & CPU_FREQ_RANGE_FLAG) == 0) {
+    if (code != 0 && (code & CPU_FREQ_RANGE_FLAG) == 0) {
         return {frequency(code, site).text};
     }
     return {names.contains(code) ? names.at(code) : "Unknown"};

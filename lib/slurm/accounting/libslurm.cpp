@@ -30,6 +30,15 @@ std::optional<std::uint64_t> tres_count(const char* list, std::uint32_t id) {
     return std::nullopt;
 }
 
+bool controller_answers() {
+    for (int controller = 0; controller < static_cast<int>(slurm_conf.control_cnt); ++controller) {
+        if (slurm_ping(controller) == SLURM_SUCCESS) {
+            return true;
+        }
+    }
+    return false;
+}
+
 std::string take_string(char* text) {
     std::string copy(view(text));
     slurm_xfree_ptr(text);

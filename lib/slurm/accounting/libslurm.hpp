@@ -53,6 +53,9 @@ inline constexpr std::uint32_t cpu = 1, memory = 2, energy = 3, node = 4, disk =
 /// One count from a list such as "1=4,2=8000".
 std::optional<std::uint64_t> tres_count(const char* list, std::uint32_t id);
 
+/// This fails at once if slurmctld is down, where any other request is retried for many seconds.
+bool controller_answers();
+
 /// Copies and frees a string that libslurm allocated.
 std::string take_string(char* text);
 

@@ -9,11 +9,11 @@ namespace {
 
 using slurm::Database;
 using Visit = std::function<Next(JobRecord&)>;
+using Filter = std::function<bool(const SlurmJob&)>;
 using RecordKey = std::pair<std::uint64_t, std::string>;
 
-// slurmdbd's time for a list of ids grows with the square of its length.
-constexpr std::size_t ids_in_a_request = 1000;
-constexpr std::size_t jobs_in_a_step_request = 200;
+// From 200 ids on, MySQL estimates instead of looking in its indexes (eq_range_index_dive_limit), and scans the table.
+constexpr std::size_t ids_in_a_request = 150;
 
 RecordKey key_of(const SlurmJob& job) {
     return {job.db_index, std::string(view(job.cluster))};
@@ -40,7 +40,11 @@ public:
 
     void run() {
         if (!m_query.ids.empty()) {
-            read_ids();
+            read_ids(m_query.ids, m_query.since, [this](const SlurmJob& job) {
+                // A task's own id and its array's may be in different requests.
+                const std::scoped_lock lock(m_mutex);
+                return m_seen.insert(key_of(job)).second;
+            });
         } else if (m_query.since && m_query.states.empty()) {
             m_readers.add([this](const Database& database) { read_period(database); });
         } else {
@@ -49,22 +53,25 @@ public:
             });
         }
         m_readers.run();
+        // The tasks that wait for an array's limit ("%2") are not eligible, so no period holds them.
+        if (!m_running_arrays.empty() && m_until >= m_began) {
+            read_ids({m_running_arrays.begin(), m_running_arrays.end()}, m_began,
+                     [](const SlurmJob& job) { return job.array_task_str != nullptr && job.eligible == INFINITE; });
+            m_readers.run();
+        }
     }
 
 private:
-    void read_ids() {
+    void read_ids(const std::vector<JobId>& ids, std::optional<Timestamp> since, const Filter& belongs) {
         std::vector<Selector> batch;
-        for (std::size_t left = m_query.ids.size(); left-- > 0;) {
-            batch.push_back({raw(m_query.ids[left])});
+        for (std::size_t left = ids.size(); left-- > 0;) {
+            batch.push_back({raw(ids[left])});
             if (batch.size() == ids_in_a_request || left == 0) {
-                m_readers.add([this, jobs = std::exchange(batch, {})](const Database& database) {
+                m_readers.add([=, this, jobs = std::exchange(batch, {})](const Database& database) {
                     Request request(m_query, m_site);
+                    request.set_period(since.value_or(Timestamp{}), m_query.until.value_or(Timestamp{}));
                     request.only(jobs);
-                    // A task's own id and its array's may be in different requests.
-                    deliver(request.send(database), [this](const SlurmJob& job) {
-                        const std::scoped_lock lock(m_mutex);
-                        return m_seen.insert(key_of(job)).second;
-                    });
+                    deliver(request.send(database), belongs);
                 });
             }
         }
@@ -79,14 +86,19 @@ private:
 
         const auto present = now() + Seconds{1};
         m_until = m_query.until.value_or(present);
-        m_slicer.emplace(Slice{*m_query.since, std::min(m_until, present)}, Readers::count());
+        m_slicer.emplace(Slice{*m_query.since, std::min(m_until, present)});
         const Timestamp newest = m_slicer->done() ? *m_query.since : m_slicer->next().since;
         for (unsigned reader = 1; reader < Readers::count(); ++reader) {
             add_next_slice();
         }
         Request request(m_query, m_site);
         request.set_period(newest, m_until);
-        deliver(request.send(database), [](const SlurmJob&) { return true; });
+        deliver(request.send(database), [this](const SlurmJob& job) {
+            if (job.array_job_id != 0 && (job.state == JOB_RUNNING || job.state == JOB_SUSPENDED)) {
+                m_running_arrays.insert(JobId{job.array_job_id});
+            }
+            return true;
+        });
         add_next_slice();
     }
 
@@ -126,7 +138,7 @@ private:
         });
     }
 
-    void deliver(const slurm::OwnedList<SlurmJob>& jobs, const std::function<bool(const SlurmJob&)>& belongs) {
+    void deliver(const slurm::OwnedList<SlurmJob>& jobs, const Filter& belongs) {
         StepBatch batch;
         for (auto* job : jobs.items()) {
             if (!belongs(*job)) {
@@ -142,7 +154,7 @@ private:
                 continue;
             }
             batch.add(*job);
-            if (batch.selectors.size() == jobs_in_a_step_request) {
+            if (batch.selectors.size() == ids_in_a_request) {
                 read_steps(std::exchange(batch, {}));
             }
         }
@@ -171,7 +183,9 @@ private:
     Site m_site;
     RecordMaker m_make_record;
     Readers m_readers;
+    Timestamp m_began = now();
     Timestamp m_until;
+    std::set<JobId> m_running_arrays;
     std::mutex m_mutex;
     std::optional<Slicer> m_slicer;
     std::set<RecordKey> m_seen;
@@ -196,21 +210,6 @@ std::vector<JobRecord> read_job(JobId id) {
     });
     std::ranges::sort(runs, {}, [](const JobRecord& run) { return std::pair(run.submit, run.id); });
     return runs;
-}
-
-unsigned count_cpus(const JobQuery& query) {
-    const Database database;
-    const auto names = slurm::string_list(cluster_list(query.clusters));
-    slurmdb_cluster_cond_t condition{};
-    slurmdb_init_cluster_cond(&condition, false);
-    condition.cluster_list = names.get();
-    const auto clusters = database.fetch<slurmdb_cluster_rec_t>(
-        "the clusters", [&](void* handle) { return slurmdb_clusters_get(handle, &condition); });
-    std::uint64_t cpus = 0;
-    for (const auto* cluster : clusters.items()) {
-        cpus += tres_count(cluster->tres_str, tres::cpu).value_or(0);
-    }
-    return static_cast<unsigned>(cpus);
 }
 
 } // namespace burro::accounting

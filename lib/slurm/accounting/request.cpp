@@ -2,13 +2,6 @@
 
 namespace burro::accounting {
 
-Strings cluster_list(const Strings& clusters) {
-    if (clusters.empty()) {
-        return {slurm_conf.cluster_name};
-    }
-    return contains(clusters, "all") ? Strings{} : clusters;
-}
-
 Request::Request(const Strings& clusters, Steps steps) {
     m_condition.cluster_list = keep(cluster_list(clusters));
     m_condition.db_flags = SLURMDB_JOB_FLAG_NOTSET;

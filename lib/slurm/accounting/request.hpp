@@ -37,7 +37,4 @@ private:
     slurm::OwnedList<slurm_selected_step_t> m_selected{nullptr};
 };
 
-/// The query's clusters as slurmdbd takes them: an empty list is all.
-Strings cluster_list(const Strings& clusters);
-
 } // namespace burro::accounting

@@ -28,15 +28,20 @@ std::map<std::uint32_t, std::string> fetch_qos_names(const slurm::Database& data
     return names;
 }
 
-/// Empty if slurmctld is down. A ping fails at once then, where any other request is retried for many seconds.
+slurm::OwnedList<slurmdb_cluster_rec_t> fetch_clusters(const slurm::Database& database, const Strings& clusters) {
+    const auto names = slurm::string_list(cluster_list(clusters));
+    slurmdb_cluster_cond_t condition{};
+    slurmdb_init_cluster_cond(&condition, false);
+    condition.cluster_list = names.get();
+    return database.fetch<slurmdb_cluster_rec_t>(
+        "the clusters", [&](void* handle) { return slurmdb_clusters_get(handle, &condition); });
+}
+
+/// Empty if slurmctld is down.
 std::map<std::string, std::uint32_t, std::less<>> load_partition_limits() {
-    bool answers = false;
-    for (int controller = 0; !answers && controller < static_cast<int>(slurm_conf.control_cnt); ++controller) {
-        answers = slurm_ping(controller) == SLURM_SUCCESS;
-    }
     std::map<std::string, std::uint32_t, std::less<>> limits;
     partition_info_msg_t* reply = nullptr;
-    if (answers && slurm_load_partitions(0, &reply, SHOW_ALL) == SLURM_SUCCESS) {
+    if (controller_answers() && slurm_load_partitions(0, &reply, SHOW_ALL) == SLURM_SUCCESS) {
         for (const auto& partition : std::span(reply->partition_array, reply->record_count)) {
             limits[partition.name] = partition.max_time;
         }
@@ -61,6 +66,22 @@ std::string cached_name(std::map<std::uint32_t, std::string>& cache, std::uint32
 
 } // namespace
 
+Strings cluster_list(const Strings& clusters) {
+    if (clusters.empty()) {
+        return {slurm_conf.cluster_name};
+    }
+    return contains(clusters, "all") ? Strings{} : clusters;
+}
+
+unsigned count_cpus(const JobQuery& query) {
+    const auto clusters = fetch_clusters(slurm::Database(), query.clusters);
+    std::uint64_t cpus = 0;
+    for (const auto* cluster : clusters.items()) {
+        cpus += tres_count(cluster->tres_str, tres::cpu).value_or(0);
+    }
+    return static_cast<unsigned>(cpus);
+}
+
 Site::Site(const slurm::Database& database, const JobQuery& query)
     : sizes(query.sizes), resources(fetch_resources(database)) {
     for (const auto* resource : resources.items()) {
@@ -68,6 +89,11 @@ Site::Site(const slurm::Database& database, const JobQuery& query)
         gpu = name == "gpu" ? resource->id : gpu;
         gpu_utilisation = name == "gpuutil" ? resource->id : gpu_utilisation;
         gpu_memory = name == "gpumem" ? resource->id : gpu_memory;
+    }
+    for (const auto& name : query.clusters) {
+        if (slurm_list_count(fetch_clusters(database, {name}).get()) == 0) {
+            throw UsageError("there is no cluster '{}' in Slurm's accounting", printable(name));
+        }
     }
     if (!query.qos.empty() || contains(query.fields, "QOS")) {
         m_qos_names = fetch_qos_names(database);

@@ -9,9 +9,13 @@
 
 namespace burro::accounting {
 
+/// The query's clusters as slurmdbd takes them: an empty list is all.
+Strings cluster_list(const Strings& clusters);
+
 /// What the numbers in job records mean at this site. Safe to share between threads.
 class Site {
 public:
+    /// Throws UsageError if the query names an unknown cluster.
     Site(const slurm::Database& database, const JobQuery& query);
 
     [[nodiscard]] std::string user_name(const SlurmJob& job) const;

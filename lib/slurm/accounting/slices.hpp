@@ -13,13 +13,13 @@ struct Slice {
     Timestamp until;
 };
 
-/// Cuts a period into slices, from its end backwards, that each hold a few thousand jobs.
+/// Cuts a period into slices, from its end backwards, that each hold several hundred jobs.
 class Slicer {
 public:
-    /// The first slices are short enough for `readers` to have one each.
-    Slicer(Slice period, unsigned readers)
+    /// The first slices are short, so that even a day is read in parallel.
+    explicit Slicer(Slice period)
         : m_left(period), m_end(period.until),
-          m_length(std::clamp<Seconds>((period.until - period.since) / readers, std::chrono::hours{1}, day)) {}
+          m_length(std::clamp<Seconds>((period.until - period.since) / 8, std::chrono::hours{1}, day)) {}
 
     [[nodiscard]] bool done() const { return m_left.since >= m_left.until; }
 
@@ -39,7 +39,7 @@ public:
 
 private:
     static constexpr Seconds day = std::chrono::days{1};
-    static constexpr long wanted_jobs = 3000;
+    static constexpr long wanted_jobs = 600;
 
     Slice m_left;
     Timestamp m_end;

@@ -1,0 +1,1 @@
+burro_command(rseff ${CMAKE_INSTALL_BINDIR})

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+// Bars that count jobs, after a blank line and a title. No values give no text.
+namespace burro::rseff {
+
+std::string fraction_histogram(std::string_view title, std::span<const double> fractions);
+std::string time_histogram(std::string_view title, std::span<const double> seconds);
+
+} // namespace burro::rseff
