@@ -1,7 +1,12 @@
 // The SPANK entry points. They only route by context, and never fail a job.
 
 #include "burro/slurm/session_environment.hpp"
+#include "job_output.hpp"
+#include "step.hpp"
 
+#include <slurm/slurm.h>
+
+#include <array>
 #include <exception>
 
 // spank.h declares the hooks outside its own extern "C", and C++ would hide SPANK_PLUGIN's constants.
@@ -14,13 +19,120 @@ extern const unsigned int spank_plugin_version;
 SPANK_PLUGIN(burro, 1)
 }
 
-extern "C" int slurm_spank_init(spank_t /*spank*/, int /*argc*/, char** /*argv*/) {
+namespace {
+
+using namespace burro;
+
+std::optional<Step> step;
+std::optional<JobOutput> output; ///< Only in the batch step.
+bool opted_out = false;
+
+int opt_out(int /*value*/, const char* /*argument*/, int /*remote*/) {
+    opted_out = true;
+    return 0;
+}
+
+spank_option opt_out_option{.name = const_cast<char*>("no-efficiency-report"),
+                            .usage = const_cast<char*>("Do not append the efficiency report to the job's output"),
+                            .cb = opt_out};
+
+/// Zero if this step has no such item.
+template <typename Value>
+Value item(spank_t spank, spank_item_t name) {
+    Value value{};
+    spank_get_item(spank, name, &value);
+    return value;
+}
+
+void prepare_step(spank_t spank) {
+    const auto id = item<std::uint32_t>(spank, S_JOB_STEPID);
+    const auto kind = id == SLURM_BATCH_SCRIPT  ? Step::Kind::batch
+                      : id == SLURM_EXTERN_CONT ? Step::Kind::external
+                                                : Step::Kind::other;
+    Run identity{.job = item<JobId>(spank, S_JOB_ID),
+                 .owner = item<Uid>(spank, S_JOB_UID),
+                 .allocated_memory = Bytes::from_mib(item<std::uint64_t>(spank, S_JOB_ALLOC_MEM))};
+    if (kind == Step::Kind::batch) {
+        identity.array_task = item<std::uint32_t>(spank, S_JOB_ARRAY_TASK_ID);
+        identity.array = identity.array_task == NO_VAL ? JobId{} : item<JobId>(spank, S_JOB_ARRAY_ID);
+        output.emplace();
+    }
+    step.emplace(kind, identity);
+}
+
+bool wants_report(spank_t spank) {
+    std::array<char, 2> value{};
+    const auto found = spank_getenv(spank, "BURRO_NO_REPORT", value.data(), value.size());
+    return !opted_out && (found == ESPANK_ENV_NOEXIST || (found == ESPANK_SUCCESS && value[0] == '\0'));
+}
+
+void append_report(spank_t spank) {
+    auto file = output->receive();
+    if (!file || !wants_report(spank)) {
+        return;
+    }
+    if (const auto pool = pool_for_reports(); !pool || pool->policy.report.append) {
+        append_as(item<Uid>(spank, S_JOB_UID), item<Gid>(spank, S_JOB_GID), std::move(*file),
+                  '\n' + report_text(step->report(), pool));
+    }
+}
+
+template <typename Body>
+int guarded(const char* aim, const Body& body) noexcept {
     try {
-        if (spank_context() == S_CTX_ALLOCATOR) {
-            burro::slurm::leave_sinter_session();
-        }
+        body();
     } catch (const std::exception& error) {
-        slurm_error("burro: %s", error.what());
+        // slurm_error would also write to the job's standard error, as root.
+        slurm_info("burro: could not %s: %s", aim, error.what());
     }
     return ESPANK_SUCCESS;
+}
+
+} // namespace
+
+extern "C" int slurm_spank_init(spank_t spank, int /*argc*/, char** /*argv*/) {
+    return guarded("start", [&] {
+        const auto context = spank_context();
+        if (context == S_CTX_ALLOCATOR) {
+            slurm::leave_sinter_session();
+        }
+        if (context == S_CTX_ALLOCATOR || context == S_CTX_REMOTE) {
+            spank_option_register(spank, &opt_out_option);
+        }
+        if (context == S_CTX_REMOTE) {
+            prepare_step(spank);
+        }
+    });
+}
+
+extern "C" int slurm_spank_task_post_fork(spank_t /*spank*/, int /*argc*/, char** /*argv*/) {
+    return guarded("measure the job", [] {
+        static bool is_first_task = true;
+        if (step && std::exchange(is_first_task, false)) {
+            step->begin();
+        }
+    });
+}
+
+extern "C" int slurm_spank_task_init(spank_t /*spank*/, int /*argc*/, char** /*argv*/) {
+    return guarded("prepare the efficiency report", [] {
+        if (output) {
+            output->hand_over();
+        }
+    });
+}
+
+extern "C" int slurm_spank_task_exit(spank_t spank, int /*argc*/, char** /*argv*/) {
+    if (step) {
+        step->note_task_end(item<int>(spank, S_TASK_EXIT_STATUS));
+    }
+    return ESPANK_SUCCESS;
+}
+
+extern "C" int slurm_spank_exit(spank_t spank, int /*argc*/, char** /*argv*/) {
+    return guarded("finish the efficiency report", [&] {
+        if (step && step->end() && output) {
+            append_report(spank);
+        }
+    });
 }

@@ -1,6 +1,7 @@
 #include "burro/host/command.hpp"
 #include "burro/host/command_line.hpp"
 #include "control/control.hpp"
+#include "node/node.hpp"
 
 int main(int argc, char** argv) {
     return burro::guarded_main("burrod", [&] {
@@ -8,6 +9,9 @@ int main(int argc, char** argv) {
         app.require_subcommand(1);
         app.add_subcommand("control", "Enrolment, membership and GPU reclaim; one a cluster, as SlurmUser")
             ->callback(burro::run_control);
+        app.add_subcommand("node", "Measures jobs and stores their summaries; one a node, as root")
+            ->callback(burro::run_node);
+        app.add_subcommand("gpu-reader")->group("")->callback(burro::run_gpu_reader);
         return burro::parse_command_line(app, argc, argv).value_or(0);
     });
 }

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "burro/efficiency/memory_peak.hpp"
+#include "burro/host/file.hpp"
+
+namespace burro {
+
+using Microseconds = std::chrono::microseconds;
+
+struct CpuTime {
+    Microseconds user{};
+    Microseconds system{};
+
+    friend CpuTime operator+(CpuTime a, CpuTime b) { return {a.user + b.user, a.system + b.system}; }
+    /// Stops at zero.
+    friend CpuTime operator-(CpuTime a, CpuTime b) {
+        return {std::max(a.user, b.user) - b.user, std::max(a.system, b.system) - b.system};
+    }
+};
+
+/// A cgroup v2 folder, held open, so that a later one of the same name is never taken for it.
+/// A counter that the kernel lacks, or whose cgroup is gone, reads as nothing.
+class Cgroup {
+public:
+    /// Throws if there is no such folder.
+    explicit Cgroup(const Path& folder);
+
+    /// Unique until the machine boots again.
+    [[nodiscard]] std::uint64_t id() const;
+
+    [[nodiscard]] std::optional<CpuTime> cpu_time() const;
+    /// The time in which it had work for its cores, but other cgroups held them.
+    [[nodiscard]] std::optional<Microseconds> core_wait() const;
+    [[nodiscard]] std::optional<unsigned> cpu_count() const;
+
+    [[nodiscard]] std::optional<MemoryReading> memory() const;
+    /// All its memory, cache included. This costs a small part of what memory() does.
+    [[nodiscard]] std::optional<Bytes> charged_memory();
+    /// The processes killed for going over its limit, or a limit within it.
+    [[nodiscard]] std::optional<unsigned> oom_kills() const;
+
+    [[nodiscard]] bool is_frozen() const;
+    [[nodiscard]] bool has_processes() const;
+
+private:
+    [[nodiscard]] std::string read(const char* file) const;
+
+    Fd m_folder;
+    Fd m_charged;
+};
+
+/// Where a slurmstepd stands in Slurm's tree of cgroups.
+struct StepPlace {
+    Path job;
+    std::string step; ///< Such as "step_batch". Its "slurm" holds the slurmstepd and its "user" the tasks.
+};
+
+/// From the text of /proc/PID/cgroup. Nothing unless Slurm tracks the job with cgroup v2.
+std::optional<StepPlace> step_place(std::string_view membership);
+
+} // namespace burro

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "burro/efficiency/job_record.hpp"
+#include "burro/policy/pool.hpp"
+
+#include <span>
+
+// The efficiency report, the same in a job's output, in mail and from promseff.
+namespace burro {
+
+struct JobReport {
+    accounting::JobRecord job;
+    Usage usage;
+};
+
+/// Further rows after the job's id, as mail has them.
+using ReportRows = std::vector<std::pair<std::string, std::string>>;
+
+/// `pool` gives the help address, and the limits that advice keeps to.
+std::string report_text(const JobReport& report, const std::optional<Pool>& pool, const ReportRows& extra = {});
+
+/// One report for all the tasks of an array. `tasks` must not be empty.
+std::string array_report_text(std::span<const JobReport> tasks, const std::optional<Pool>& pool,
+                              const ReportRows& extra = {});
+
+/// One object on one line. What is unknown is null.
+std::string report_json(const JobReport& report, const std::optional<Pool>& pool);
+
+/// "9 COMPLETED, 1 FAILED", the commonest first.
+std::string count_states(std::span<const JobReport> tasks);
+
+/// The applied policy, or nothing if there is none or it is damaged: no report fails for that.
+std::optional<Pool> pool_for_reports();
+
+} // namespace burro

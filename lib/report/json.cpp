@@ -1,0 +1,89 @@
+#include "burro/efficiency/efficiency.hpp"
+#include "burro/report/advice.hpp"
+
+#include <nlohmann/json.hpp>
+#include <sys/wait.h>
+
+#include <array>
+#include <cmath>
+
+namespace burro {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int format_version = 1;
+/// In the order of UsageSource.
+constexpr std::array source_names{"cgroup", "jobstats", "slurm"};
+
+Json value(FractionalSeconds time) {
+    return std::round(time.count() * 1000) / 1000;
+}
+Json value(Bytes size) {
+    return size.count;
+}
+Json value(unsigned count) {
+    return count;
+}
+Json value(double fraction) {
+    return std::round(fraction * 10000) / 100;
+}
+template <typename Figure>
+Json value(const std::optional<Figure>& figure) {
+    return figure ? value(*figure) : Json();
+}
+
+Json gpus_of(const Usage& usage) {
+    Json gpus = Json::array();
+    for (const auto& node : usage.nodes) {
+        for (const auto& gpu : node.gpus) {
+            gpus.push_back({{"node", node.name},
+                            {"minor", gpu.minor},
+                            {"utilization_percent", value(gpu.utilisation)},
+                            {"peak_memory_bytes", value(gpu.peak_memory)},
+                            {"total_memory_bytes", value(gpu.total_memory)}});
+        }
+    }
+    return gpus;
+}
+
+} // namespace
+
+std::string report_json(const JobReport& report, const std::optional<Pool>& pool) {
+    const auto& job = report.job;
+    const auto& usage = report.usage;
+    const auto sum = [&](auto figure) { return value(total(usage, figure)); };
+    const auto shares = efficiency(usage);
+    const auto time = usage.running_time ? time_efficiency(*usage.running_time, job.time_limit) : Share{};
+    const bool exited = job.start && job.end && WIFEXITED(job.wait_status);
+    const Json json{{"format", format_version},
+                    {"job_id", job.display_id},
+                    {"raw_job_id", raw(job.id)},
+                    {"name", job.name},
+                    {"cluster", job.cluster},
+                    {"state", job.state},
+                    {"exit_code", exited ? Json(WEXITSTATUS(job.wait_status)) : Json()},
+                    {"source", source_names.at(static_cast<std::size_t>(usage.source))},
+                    {"cpus", job.cpus},
+                    {"running_seconds", value(usage.running_time)},
+                    {"suspended_seconds", value(usage.suspended_time)},
+                    {"time_limit_seconds", value(job.time_limit)},
+                    {"time_efficiency_percent", value(time.fraction())},
+                    {"cpu_seconds", sum(&NodeUsage::cpu_time)},
+                    {"user_cpu_seconds", sum(&NodeUsage::user_time)},
+                    {"system_cpu_seconds", sum(&NodeUsage::system_time)},
+                    {"core_wait_seconds", sum(&NodeUsage::core_wait)},
+                    {"cpu_efficiency_percent", value(shares.cpu.fraction())},
+                    {"user_cpu_efficiency_percent", value(shares.user_cpu.fraction())},
+                    {"system_cpu_load_percent", value(shares.system_cpu.fraction())},
+                    {"allocated_memory_bytes", sum(&NodeUsage::allocated_memory)},
+                    {"peak_memory_bytes", sum(&NodeUsage::peak_memory)},
+                    {"peak_memory_bound_bytes", sum(&NodeUsage::peak_memory_bound)},
+                    {"memory_efficiency_percent", value(shares.memory.fraction())},
+                    {"oom_kills", sum(&NodeUsage::oom_kills)},
+                    {"gpus", gpus_of(usage)},
+                    {"advice", advise({&report, 1}, pool)}};
+    return json.dump(-1, ' ', true, Json::error_handler_t::replace) + '\n';
+}
+
+} // namespace burro

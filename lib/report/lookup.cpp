@@ -1,0 +1,208 @@
+#include "burro/report/lookup.hpp"
+
+#include "burro/efficiency/recorded_usage.hpp"
+#include "burro/measure/node_client.hpp"
+#include "burro/slurm/accounting.hpp"
+#include "burro/slurm/live_jobs.hpp"
+#include "burro/slurm/live_steps.hpp"
+#include "burro/slurm/session.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+namespace burro {
+namespace {
+
+using accounting::JobRecord;
+using LastRuns = std::map<JobId, JobRecord>;
+
+bool is_named(const JobRecord& job, const JobName& name) {
+    const auto mark = name.text.find_first_of("_+");
+    if (mark == std::string::npos || job.display_id == name.text) {
+        return true;
+    }
+    const auto task = parse_number<std::uint32_t>(name.text.substr(mark + 1));
+    return name.text[mark] == '_' && job.family == name.number && std::ranges::count(job.array_tasks, task) > 0;
+}
+
+/// A damaged summary is as good as none.
+std::optional<Usage> summary_of(const JobRecord& job) {
+    try {
+        return accounting::usage_from_summary(job);
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+}
+
+bool has_run(const JobRecord& job) {
+    return job.start && job.cpus > 0;
+}
+
+/// A run that took place says more than one that still waits.
+void keep_later(LastRuns& runs, JobRecord run) {
+    const auto rank = [](const JobRecord& job) { return std::tuple(has_run(job), job.start, job.submit); };
+    const auto [place, is_new] = runs.try_emplace(run.id);
+    if (is_new || rank(run) > rank(place->second)) {
+        place->second = std::move(run);
+    }
+}
+
+LastRuns ask_database(const JobName& name) {
+    std::mutex mutex;
+    LastRuns runs;
+    accounting::read_jobs({.ids = {name.number}}, [&](JobRecord& run) {
+        if (is_named(run, name) && !is_stub(run)) {
+            if (!run.steps && run.start && !summary_of(run)) {
+                return accounting::Next::read_steps;
+            }
+            const std::scoped_lock lock(mutex);
+            keep_later(runs, std::move(run));
+        }
+        return accounting::Next::done;
+    });
+    return runs;
+}
+
+/// slurmdbd hears of a change up to some seconds late.
+void update_from_controller(LastRuns& runs, const JobName& name) {
+    std::vector<JobRecord> current;
+    try {
+        slurm::initialise();
+        current = slurm::load_job_records(name.number);
+    } catch (const Error&) {
+        if (runs.empty()) {
+            throw;
+        }
+    }
+    for (auto& job : current) {
+        const auto known = runs.find(job.id);
+        if (is_named(job, name) && known != runs.end() && !known->second.end) {
+            job.steps = std::move(known->second.steps);
+            known->second = std::move(job);
+        } else if (is_named(job, name)) {
+            keep_later(runs, std::move(job));
+        }
+    }
+}
+
+bool has_ended(const accounting::StepRecord& step) {
+    return step.end > Timestamp{};
+}
+
+bool is_recorded(const JobRecord& job) {
+    return job.end && (!job.steps || std::ranges::all_of(*job.steps, has_ended));
+}
+
+/// Otherwise slurmctld may know of a later run, or of tasks that slurmdbd has yet to hear of.
+bool is_last_word(const JobRecord& job) {
+    return job.end && job.state != "REQUEUED" && (job.array_tasks.empty() || now() - *job.end > Minutes{2});
+}
+
+Usage usage_from_slurm(JobRecord job) {
+    if (!job.is_live() || !job.start) {
+        return accounting::usage_from_steps(job);
+    }
+    auto steps = slurm::live_steps(job);
+    if (!steps.empty() && job.steps) {
+        std::ranges::copy_if(*job.steps, std::back_inserter(steps), has_ended);
+    }
+    job.steps = std::move(steps);
+    job.state.clear(); // Its steps now say as much as those of a job that has ended.
+    auto usage = accounting::usage_from_steps(job);
+    // Slurm tells these apart only when a step ends.
+    usage.nodes.front().user_time = usage.nodes.front().system_time = std::nullopt;
+    return usage;
+}
+
+std::vector<JobReport> reports_on(std::vector<JobRecord> jobs) {
+    std::ranges::sort(jobs, {}, [](const JobRecord& job) { return std::tie(job.family, job.array_tasks, job.id); });
+    std::vector<std::optional<Usage>> summaries;
+    std::vector<JobId> lacking;
+    for (const auto& job : jobs) {
+        if (!summaries.emplace_back(summary_of(job)) && job.start) {
+            lacking.push_back(job.id);
+        }
+    }
+    const NodeFigures node(lacking);
+    std::vector<JobReport> reports;
+    for (std::size_t i = 0; i < jobs.size(); ++i) {
+        auto usage = summaries[i] ? std::move(summaries[i]) : node.of(jobs[i]);
+        if (!usage) {
+            usage = usage_from_slurm(jobs[i]);
+        }
+        reports.push_back({std::move(jobs[i]), std::move(*usage)});
+    }
+    return reports;
+}
+
+} // namespace
+
+JobName JobName::parse(std::string_view typed) {
+    const auto text = split(trim(typed), '.').front();
+    const auto mark = std::min(text.find_first_of("_+"), text.size());
+    const auto number = parse_number<std::uint32_t>(text.substr(0, mark));
+    const bool whole = mark == text.size() || text.substr(mark) == "_*";
+    const auto part = whole ? std::nullopt : parse_number<std::uint32_t>(text.substr(mark + 1));
+    if (number.value_or(0) == 0 || (!whole && !part)) {
+        throw UsageError("'{}' is not a job id, such as 123 or 120_3", printable(typed));
+    }
+    return {JobId{*number}, whole ? std::to_string(*number) : fmt::format("{}{}{}", *number, text[mark], *part)};
+}
+
+std::string FoundReports::text(const std::optional<Pool>& pool, const ReportRows& extra) const {
+    if (is_array()) {
+        return array_report_text(reports, pool, extra);
+    }
+    Strings texts;
+    for (const auto& report : reports) {
+        texts.push_back(report_text(report, pool, extra));
+    }
+    return join(texts, "\n");
+}
+
+FoundReports find_reports(const JobName& name) {
+    LastRuns runs;
+    std::exception_ptr database_failure;
+    try {
+        runs = ask_database(name);
+    } catch (const Error&) {
+        database_failure = std::current_exception();
+    }
+    const auto all_runs = [&](auto holds) {
+        return !runs.empty() && std::ranges::all_of(runs, holds, &LastRuns::value_type::second);
+    };
+    FoundReports found{.database_answered = !database_failure, .recorded = all_runs(is_recorded)};
+    if (!all_runs(is_last_word)) {
+        const auto known = runs.size();
+        update_from_controller(runs, name);
+        found.recorded = found.recorded && runs.size() == known;
+    }
+    if (runs.empty() && database_failure) {
+        std::rethrow_exception(database_failure);
+    }
+    if (runs.empty()) {
+        throw NoSuchJob("there is no job {} that you may see", name.text);
+    }
+    std::vector<JobRecord> jobs;
+    for (auto& [id, run] : runs) {
+        jobs.push_back(std::move(run));
+    }
+    found.reports = reports_on(std::move(jobs));
+    return found;
+}
+
+std::vector<JobReport> live_reports_of(Uid owner) {
+    slurm::initialise();
+    auto jobs = slurm::load_job_records_of(owner);
+    std::erase_if(jobs, [](const JobRecord& job) { return !job.is_live(); });
+    auto reports = reports_on(std::move(jobs));
+    // Slurm's figures need the steps that have ended too, which only slurmdbd has.
+    for (auto& report : reports) {
+        if (report.usage.source == UsageSource::slurm) {
+            report = std::move(find_reports(JobName::parse(report.job.display_id)).reports.front());
+        }
+    }
+    return reports;
+}
+
+} // namespace burro

@@ -1,0 +1,50 @@
+#include "burro/slurm/admin_comment.hpp"
+
+#include "accounting/libslurm.hpp"
+
+#include <algorithm>
+
+namespace burro::accounting {
+
+void set_summary(const slurm::Database& database, const JobRecord& run, std::string summary) {
+    // One task of an array has the array's own id, which alone would select them all.
+    const bool is_task = !run.array_tasks.empty();
+    slurm_selected_step_t selected{};
+    selected.array_task_id = is_task ? run.array_tasks.front() : NO_VAL;
+    selected.het_job_offset = selected.step_id.step_het_comp = selected.step_id.step_id = NO_VAL;
+    selected.step_id.job_id = raw(is_task ? run.family : run.id);
+    auto jobs = slurm::OwnedList<slurm_selected_step_t>::create();
+    jobs.append(&selected);
+    const auto clusters = slurm::string_list({run.cluster});
+    // slurmdbd heeds the period of a change only together with a state.
+    const auto states = slurm::string_list({std::to_string(state_number(run.state).value())});
+
+    slurmdb_job_cond_t condition{};
+    condition.step_list = jobs.get();
+    condition.cluster_list = clusters.get();
+    condition.state_list = states.get();
+    condition.usage_start = condition.usage_end = run.end.value().time_since_epoch().count();
+    condition.db_flags = SLURMDB_JOB_FLAG_NOTSET;
+    condition.flags =
+        JOBCOND_FLAG_DUP | JOBCOND_FLAG_NO_TRUNC | JOBCOND_FLAG_NO_WHOLE_HETJOB | JOBCOND_FLAG_NO_DEFAULT_USAGE;
+    SlurmJob change{};
+    change.derived_ec = NO_VAL;
+    change.admin_comment = summary.data();
+    database.fetch<char>("a job's summary",
+                         [&](void* handle) { return slurmdb_job_modify(handle, &condition, &change); });
+}
+
+bool is_operator(const std::string& user) {
+    const slurm::Database database;
+    const auto names = slurm::string_list({user});
+    slurmdb_assoc_cond_t associations{};
+    associations.user_list = names.get();
+    slurmdb_user_cond_t condition{};
+    condition.assoc_cond = &associations;
+    const auto users = database.fetch<slurmdb_user_rec_t>(
+        "a user's level", [&](void* handle) { return slurmdb_users_get(handle, &condition); });
+    return std::ranges::any_of(users.items(),
+                               [](const auto* entry) { return entry->admin_level >= SLURMDB_ADMIN_OPERATOR; });
+}
+
+} // namespace burro::accounting

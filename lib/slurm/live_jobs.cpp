@@ -1,0 +1,137 @@
+#include "burro/slurm/live_jobs.hpp"
+
+#include "accounting/libslurm.hpp"
+#include "burro/base/error.hpp"
+#include "tres_text.hpp"
+
+#include <slurm/slurm_errno.h>
+
+#include <memory>
+#include <span>
+
+namespace burro::slurm {
+namespace {
+
+using accounting::JobRecord;
+
+void set_identity(JobRecord& record, const slurm_job_info_t& job) {
+    record.id = record.family = JobId{job.job_id};
+    record.display_id = std::to_string(job.job_id);
+    if (job.array_task_str != nullptr) {
+        record.family = JobId{job.array_job_id};
+        record.display_id = fmt::format("{}_[{}]", job.array_job_id, job.array_task_str);
+    } else if (job.array_task_id != NO_VAL) {
+        record.family = JobId{job.array_job_id};
+        record.array_tasks = {job.array_task_id};
+        record.display_id = fmt::format("{}_{}", job.array_job_id, job.array_task_id);
+    } else if (job.het_job_id != 0) {
+        record.family = JobId{job.het_job_id};
+        record.component = job.het_job_offset;
+        record.display_id = fmt::format("{}+{}", job.het_job_id, job.het_job_offset);
+    }
+}
+
+void set_times(JobRecord& record, const slurm_job_info_t& job) {
+    const auto state = job.job_state & JOB_STATE_BASE;
+    record.submit = Timestamp{Seconds{job.submit_time}};
+    if (job.time_limit > 0 && job.time_limit < NO_VAL) {
+        record.time_limit = Minutes{job.time_limit};
+    }
+    if (state == JOB_PENDING || view(job.nodes).empty()) {
+        return;
+    }
+    record.start = Timestamp{Seconds{job.start_time}};
+    if (state > JOB_SUSPENDED) {
+        record.end = Timestamp{Seconds{job.end_time}};
+    }
+    // suspend_time is that of the last suspension or resumption, and pre_sus_time the running time before it.
+    const auto until = record.end.value_or(now());
+    const auto running_since = job.suspend_time != 0 ? Timestamp{Seconds{job.suspend_time}} : *record.start;
+    record.running_time = Seconds{job.pre_sus_time};
+    if (state != JOB_SUSPENDED) {
+        record.running_time += std::max(until - running_since, Seconds{});
+    }
+    record.suspended_time = std::max(until - *record.start - record.running_time, Seconds{});
+}
+
+void set_resources(JobRecord& record, const slurm_job_info_t& job) {
+    const char* held = view(job.tres_alloc_str).empty() ? job.tres_req_str : job.tres_alloc_str;
+    record.requested_cpus = parse_number<unsigned>(tres_value(view(job.tres_req_str), "cpu")).value_or(0);
+    record.cpus = parse_number<unsigned>(tres_value(view(held), "cpu")).value_or(job.num_cpus);
+    record.gpus = parse_number<unsigned>(tres_value(view(held), "gres/gpu")).value_or(0);
+    for (const char* list : {job.tres_req_str, job.tres_alloc_str}) {
+        if (const auto memory = tres_value(view(list), "mem"); !memory.empty()) {
+            record.memory = parse_size(memory);
+        }
+    }
+}
+
+std::vector<JobRecord> to_records(int status, job_info_msg_t* message) {
+    if (status != SLURM_SUCCESS && errno == ESLURM_INVALID_JOB_ID) {
+        return {};
+    }
+    if (status != SLURM_SUCCESS) {
+        throw Error("slurmctld could not describe the job: {}", slurm_strerror(errno));
+    }
+    const std::unique_ptr<job_info_msg_t, void (*)(job_info_msg_t*)> owned(message, slurm_free_job_info_msg);
+    std::vector<JobRecord> records;
+    for (const auto& job : std::span(message->job_array, message->record_count)) {
+        const auto state = job.job_state & JOB_STATE_BASE;
+        const bool requeued = state == JOB_PENDING && (job.job_state & JOB_COMPLETING) != 0;
+        auto& record = records.emplace_back(JobRecord{.cluster = std::string(view(job.cluster)),
+                                                      .name = std::string(view(job.name)),
+                                                      .uid = Uid{job.user_id},
+                                                      .gid = Gid{job.group_id},
+                                                      .account = std::string(view(job.account)),
+                                                      .partition = std::string(view(job.partition)),
+                                                      .nodes = std::string(view(job.nodes)),
+                                                      .state = requeued ? "REQUEUED" : slurm_job_state_string(state),
+                                                      .wait_status = static_cast<int>(job.exit_code)});
+        set_identity(record, job);
+        set_times(record, job);
+        set_resources(record, job);
+    }
+    return records;
+}
+
+ClusterSettings settings_in(const slurm_conf_t& config) {
+    return {.slurm_user = Uid{config.slurm_user_id},
+            .private_jobs = (config.private_data & PRIVATE_DATA_JOBS) != 0,
+            .tracks_with_cgroups = view(config.proctrack_type).ends_with("cgroup"),
+            .mail_domain = lower(view(config.mail_domain))};
+}
+
+} // namespace
+
+std::vector<JobRecord> load_job_records(JobId id) {
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(26, 5, 0)
+    const slurm_step_id_t job{.job_id = raw(id), .step_het_comp = NO_VAL, .step_id = NO_VAL};
+#else
+    const auto job = raw(id);
+#endif
+    job_info_msg_t* message = nullptr;
+    const int status = (slurm_load_job)(&message, job, SHOW_ALL | SHOW_LOCAL);
+    return to_records(status, message);
+}
+
+std::vector<JobRecord> load_job_records_of(Uid owner) {
+    job_info_msg_t* message = nullptr;
+    const int status = slurm_load_job_user(&message, raw(owner), SHOW_ALL | SHOW_LOCAL);
+    return to_records(status, message);
+}
+
+ClusterSettings local_settings() {
+    return settings_in(slurm_conf);
+}
+
+ClusterSettings current_settings() {
+    slurm_conf_t* config = nullptr;
+    if (slurm_load_ctl_conf(0, &config) != SLURM_SUCCESS) {
+        throw Error("slurmctld could not give its configuration: {}", slurm_strerror(errno));
+    }
+    auto settings = settings_in(*config);
+    slurm_free_ctl_conf(config);
+    return settings;
+}
+
+} // namespace burro::slurm

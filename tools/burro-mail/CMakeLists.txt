@@ -1,0 +1,1 @@
+burro_command(burro-mail ${CMAKE_INSTALL_LIBEXECDIR}/burro)

@@ -1,0 +1,70 @@
+// Slurm's MailProg. slurmctld runs it as SlurmUser, for at most 120 s, and logs what it prints if it fails.
+
+#include "body.hpp"
+#include "burro/build_info.hpp"
+#include "burro/host/command.hpp"
+#include "burro/host/process.hpp"
+#include "burro/host/users.hpp"
+#include "burro/report/lookup.hpp"
+#include "burro/report/mail.hpp"
+#include "burro/slurm/live_jobs.hpp"
+#include "burro/slurm/session.hpp"
+
+#include <cstdlib>
+
+namespace burro {
+namespace {
+
+constexpr const char* usage = "Usage: burro-mail -s SUBJECT RECIPIENTS\nSlurm runs it as its MailProg.";
+
+void send(const Mail& mail) {
+    Strings command{"sendmail", "-i"};
+    if (!mail.from.empty()) {
+        command.insert(command.end(), {"-f", mail.from});
+    }
+    command.emplace_back("--");
+    command.insert(command.end(), mail.to.begin(), mail.to.end());
+    output_of(command, {.input = compose(mail), .timeout = Seconds{20}});
+}
+
+void mail_about_job(const std::string& subject, std::string_view addresses) {
+    // slurmctld gives no PATH.
+    ::setenv("PATH", "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", 1);
+    slurm::initialise();
+    const auto pool = pool_for_reports();
+    const auto policy = pool ? pool->policy.mail : Policy::Mail{};
+    auto domains = policy.domains;
+    if (const auto own = slurm::local_settings().mail_domain; !own.empty()) {
+        domains.push_back(own);
+    }
+    const auto recipients =
+        check_recipients(addresses, domains, [](const std::string& name) { return find_user(name).has_value(); });
+    if (!recipients.allowed.empty()) {
+        send({policy.from, recipients.allowed, subject, mail_body(subject, pool)});
+    }
+    if (!recipients.refused.empty()) {
+        throw Error("no mail goes to {}: it is neither a local user nor a plain address in mail.domains ({})",
+                    shortened(join(recipients.refused, ", ")), domains.empty() ? "none" : join(domains, ", "));
+    }
+}
+
+int run(const Strings& arguments) {
+    // The subject and the recipients are users' text, so nothing in them is read as an option.
+    if (arguments.size() == 3 && arguments[0] == "-s") {
+        mail_about_job(arguments[1], arguments[2]);
+    } else if (arguments == Strings{"-h"} || arguments == Strings{"--help"}) {
+        fmt::print("{}\n", usage);
+    } else if (arguments == Strings{"-V"} || arguments == Strings{"--version"}) {
+        fmt::print("burro-mail {}\n", build_info::version);
+    } else {
+        throw UsageError("{}", usage);
+    }
+    return 0;
+}
+
+} // namespace
+} // namespace burro
+
+int main(int argc, char** argv) {
+    return burro::guarded_main("burro-mail", [&] { return burro::run({argv + 1, argv + argc}); });
+}

@@ -1,0 +1,158 @@
+// NVML, loaded at run time: NVIDIA's library comes with its driver, and its header is not needed to build.
+
+#include "burro/base/error.hpp"
+#include "burro/measure/run.hpp"
+#include "node.hpp"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <random>
+#include <span>
+#include <thread>
+
+namespace burro {
+namespace {
+
+// NVML's binary interface.
+using Device = void*;
+constexpr int success = 0;
+constexpr int not_found = 6;
+constexpr int function_not_found = 13;
+constexpr int utilisation_samples = 1;
+struct Sample {
+    unsigned long long microseconds;
+    unsigned percent; ///< The first member of a union of 8 bytes.
+};
+struct Rates {
+    unsigned gpu, memory;
+};
+struct Memory {
+    unsigned long long total, free, used;
+};
+struct MemoryV2 {
+    unsigned version = sizeof(MemoryV2) | 2U << 24U;
+    unsigned long long total = 0, reserved = 0, free = 0, used = 0;
+};
+
+class Nvml {
+public:
+    Nvml() : m_library(::dlopen("libnvidia-ml.so.1", RTLD_NOW)) {
+        if (m_library == nullptr) {
+            throw Error("GPU use is unknown without NVML: {}", ::dlerror());
+        }
+        if (const int status = call("nvmlInit_v2"); status != success) {
+            throw Error("GPU use is unknown: NVML does not start (its error {})", status);
+        }
+    }
+
+    template <typename... Arguments>
+    int call(const char* name, Arguments... arguments) const {
+        const auto function = reinterpret_cast<int (*)(Arguments...)>(::dlsym(m_library, name));
+        return function != nullptr ? function(arguments...) : function_not_found;
+    }
+
+private:
+    void* m_library;
+};
+
+class Card {
+public:
+    Card(const Nvml& nvml, Device device, unsigned minor) : m_nvml(nvml), m_device(device), m_minor(minor) {}
+
+    GpuReading read() {
+        GpuReading reading{.minor = m_minor};
+        const auto when = instant();
+        if (const auto busy = busy_share(when)) {
+            reading.span = std::min<FractionalSeconds>(when - m_covered_until, Seconds{10});
+            reading.busy = reading.span * *busy;
+            m_covered_until = when;
+        }
+        // The older call counts what the driver reserves for itself as used.
+        if (MemoryV2 memory; m_nvml.call("nvmlDeviceGetMemoryInfo_v2", m_device, &memory) == success) {
+            reading.used = {memory.used};
+            reading.total = {memory.total};
+        } else if (Memory old{}; m_nvml.call("nvmlDeviceGetMemoryInfo", m_device, &old) == success) {
+            reading.used = {old.used};
+            reading.total = {old.total};
+        }
+        return reading;
+    }
+
+private:
+    /// The driver's own samples cover all the time since the last call, so no rhythm in the load can hide in between.
+    std::optional<double> busy_share(Instant when) {
+        std::array<Sample, 1024> samples{};
+        unsigned count = samples.size();
+        int value_type = 0;
+        const int status = m_nvml.call("nvmlDeviceGetSamples", m_device, utilisation_samples, m_last_sample,
+                                       &value_type, &count, samples.data());
+        double sum = 0;
+        unsigned fresh = 0;
+        const auto seen = m_last_sample;
+        for (const auto& sample : std::span(samples).first(status == success ? count : 0)) {
+            if (sample.microseconds > seen) {
+                sum += sample.percent;
+                ++fresh;
+                m_last_sample = std::max(m_last_sample, sample.microseconds);
+            }
+        }
+        if (fresh > 0) {
+            m_last_fresh = when;
+            return sum / fresh / 100;
+        }
+        if ((status == success || status == not_found) && when - m_last_fresh < Seconds{2}) {
+            return std::nullopt;
+        }
+        // A card without such samples gives only the present moment.
+        Rates rates{};
+        const bool has_rates = m_nvml.call("nvmlDeviceGetUtilizationRates", m_device, &rates) == success;
+        return has_rates ? std::optional(rates.gpu / 100.0) : std::nullopt;
+    }
+
+    const Nvml& m_nvml;
+    Device m_device;
+    unsigned m_minor;
+    Instant m_covered_until = instant();
+    Instant m_last_fresh = instant();
+    /// The driver's buffer also holds samples from before the job.
+    unsigned long long m_last_sample = static_cast<unsigned long long>(
+        std::chrono::floor<Microseconds>(std::chrono::system_clock::now().time_since_epoch()).count());
+};
+
+} // namespace
+
+void run_gpu_reader() {
+    const Nvml nvml;
+    unsigned count = 0;
+    nvml.call("nvmlDeviceGetCount_v2", &count);
+    std::vector<Card> cards;
+    for (unsigned index = 0; index < count; ++index) {
+        Device device = nullptr;
+        unsigned minor = 0;
+        if (nvml.call("nvmlDeviceGetHandleByIndex_v2", index, &device) == success &&
+            nvml.call("nvmlDeviceGetMinorNumber", device, &minor) == success) {
+            cards.emplace_back(nvml, device, minor);
+        }
+    }
+    if (cards.empty()) {
+        throw Error("GPU use is unknown: NVML finds no card");
+    }
+    // Random pauses cannot fall into step with a periodic load.
+    std::minstd_rand random(std::random_device{}());
+    std::uniform_int_distribution pause(200, 800);
+    for (;;) {
+        std::this_thread::sleep_for(std::chrono::milliseconds{pause(random)});
+        std::vector<GpuReading> readings;
+        readings.reserve(cards.size());
+        for (auto& card : cards) {
+            readings.push_back(card.read());
+        }
+        // Less than PIPE_BUF, so it arrives whole.
+        if (::write(STDOUT_FILENO, readings.data(), readings.size() * sizeof(GpuReading)) < 0) {
+            return;
+        }
+    }
+}
+
+} // namespace burro

@@ -1,0 +1,85 @@
+#include "requests.hpp"
+
+#include "burro/host/users.hpp"
+#include "burro/measure/node_client.hpp"
+#include "burro/report/report.hpp"
+#include "burro/slurm/admin_comment.hpp"
+#include "burro/slurm/live_jobs.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace burro {
+namespace {
+
+/// When Slurm cannot be asked, the answer is no.
+bool sees_all_jobs(Uid caller) {
+    try {
+        const auto settings = slurm::current_settings();
+        if (!settings.private_jobs || caller == settings.slurm_user) {
+            return true;
+        }
+        const auto user = find_user(caller);
+        return user && accounting::is_operator(user->name);
+    } catch (const std::exception&) {
+        return false;
+    }
+}
+
+void hide_private(std::vector<Measurement>& measurements, Uid caller) {
+    const auto is_anothers = [&](const Measurement& measurement) { return measurement.owner != caller; };
+    if (caller != Uid::root && std::ranges::any_of(measurements, is_anothers) && !sees_all_jobs(caller)) {
+        std::erase_if(measurements, is_anothers);
+    }
+}
+
+std::string usage_of(Sampler& sampler, const Spool& spool, Uid caller, std::span<const std::string_view> ids) {
+    std::set<JobId> jobs;
+    for (const auto id : ids) {
+        jobs.insert(JobId{parse_number<std::uint32_t>(id).value_or(0)});
+    }
+    // In this order, a run that moves to the spool meanwhile is not missed.
+    auto measurements = sampler.measure([&](const Run& run) { return jobs.contains(run.job); });
+    for (const auto job : jobs) {
+        std::ranges::move(spool.find(job), std::back_inserter(measurements));
+    }
+    hide_private(measurements, caller);
+    std::string reply;
+    for (const auto& measurement : measurements) {
+        reply += encode_measurement(measurement);
+    }
+    return reply;
+}
+
+std::string report_of(Sampler& sampler, Uid caller, std::string_view name, ReportFormat format) {
+    // An array's own id stands for all of its tasks, which is more than this node knows.
+    auto measurements = sampler.measure([&](const Run& run) { return !run.end && run.display_id() == name; });
+    hide_private(measurements, caller);
+    if (measurements.empty()) {
+        return {};
+    }
+    for (auto& job : slurm::load_job_records(measurements.front().job)) {
+        if (job.display_id == name && job.is_live()) {
+            auto usage = with_allocation(std::move(measurements.front().usage), job);
+            const JobReport report{std::move(job), std::move(usage)};
+            return format == ReportFormat::json ? report_json(report, pool_for_reports())
+                                                : report_text(report, pool_for_reports());
+        }
+    }
+    return {};
+}
+
+} // namespace
+
+std::string answer_request(Sampler& sampler, const Spool& spool, Uid caller, const std::string& request) {
+    const auto words = split(request, ' ');
+    if (words.size() > 1 && words[0] == "usage") {
+        return usage_of(sampler, spool, caller, std::span(words).subspan(1));
+    }
+    if (words.size() == 2 && (words[0] == "text" || words[0] == "json")) {
+        return report_of(sampler, caller, words[1], words[0] == "json" ? ReportFormat::json : ReportFormat::text);
+    }
+    throw Error("unknown request");
+}
+
+} // namespace burro

@@ -1,0 +1,228 @@
+#include "sampler.hpp"
+
+#include "burro/base/error.hpp"
+#include "burro/host/log.hpp"
+
+#include <poll.h>
+#include <sys/inotify.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace burro {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Sweeps come as often as 0.4% of a core allows, within these limits.
+constexpr int rest_per_work = 250;
+constexpr Instant::duration shortest_rest = 200ms;
+constexpr Instant::duration longest_rest = 10s;
+/// How often a run is read in full, even if its memory seems not to change.
+constexpr auto check_period = 60s;
+
+Instant::duration thread_cpu_time() {
+    timespec time{};
+    ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return Seconds{time.tv_sec} + std::chrono::nanoseconds{time.tv_nsec};
+}
+
+/// One run's trouble must not stop the others' measurement.
+template <typename Action>
+void attempt(const Path& run_file, const Action& action) {
+    try {
+        action();
+    } catch (const std::exception& error) {
+        log("{}: {}", run_file.string(), error.what());
+    }
+}
+
+Measurement measurement_of(const Run& run) {
+    return {run.job, run.owner, run.began, run.usage(instant())};
+}
+
+Path tasks_of(const Run& run) {
+    return Path(run.cgroup.text()) / run.lead_step.text() / "user";
+}
+
+/// Nothing if the run's cgroup is gone, even if a later run has one of the same name.
+std::optional<Cgroup> open_cgroup(const Run& run, const Path& run_file) {
+    try {
+        Cgroup cgroup(run.cgroup.text());
+        return RunFile::path_of(run.job, cgroup.id()) == run_file ? std::optional(std::move(cgroup)) : std::nullopt;
+    } catch (const std::system_error&) {
+        return std::nullopt;
+    }
+}
+
+} // namespace
+
+Sampler::Sampler(Spool& spool) : m_spool(spool), m_inotify(::inotify_init1(IN_CLOEXEC | IN_NONBLOCK)) {
+    m_runs_watch = ::inotify_add_watch(m_inotify.get(), runs_dir, IN_CLOSE_WRITE | IN_DELETE);
+    if (m_runs_watch < 0) {
+        throw_errno("cannot watch {}", runs_dir);
+    }
+    scan();
+}
+
+void Sampler::scan() {
+    std::erase_if(m_followed, [](const auto& entry) { return !std::filesystem::exists(entry.second.path); });
+    for (const auto& file : std::filesystem::directory_iterator(runs_dir)) {
+        attempt(file, [&] { on_announcement(file.path().filename()); });
+    }
+}
+
+void Sampler::on_announcement(const std::string& name) {
+    const Path path = Path(runs_dir) / name;
+    auto entry = m_followed.find(name);
+    if (entry == m_followed.end()) {
+        auto file = RunFile::open(path, RunFile::IfMissing::give_nothing);
+        if (!file) {
+            return;
+        }
+        entry = m_followed.emplace(name, Followed{path, std::move(*file)}).first;
+    }
+    auto& followed = entry->second;
+    const bool is_new = followed.run.job == JobId{};
+    followed.run = followed.file.update([&](Run& run) {
+        if (is_new && !run.end && run.has_cgroup()) {
+            // Slurm freezes a job 2 s after it is told to suspend it.
+            run.watched = instant() - run.start < 2s;
+            run.sampled = true;
+        }
+    });
+    if (!followed.run.has_cgroup()) {
+        return;
+    }
+    if (is_new) {
+        followed.cgroup = open_cgroup(followed.run, path);
+    }
+    if (followed.run.open_steps == 0 || (is_new && !followed.cgroup)) {
+        settle(followed);
+    } else if (followed.cgroup && !followed.run.end) {
+        const auto events = tasks_of(followed.run) / "cgroup.events";
+        const int watch = ::inotify_add_watch(m_inotify.get(), events.c_str(), IN_MODIFY);
+        if (watch != followed.freezer_watch) {
+            ::inotify_rm_watch(m_inotify.get(), std::exchange(followed.freezer_watch, watch));
+            read_freezer(followed);
+        }
+    }
+}
+
+void Sampler::read_freezer(Followed& followed) {
+    const bool frozen = std::filesystem::exists(tasks_of(followed.run)) && Cgroup(tasks_of(followed.run)).is_frozen();
+    followed.run = followed.file.update([&](Run& run) {
+        run.watched = run.watched && (followed.freezer_watch >= 0 || run.end);
+        run.set_frozen(frozen, instant());
+    });
+}
+
+void Sampler::handle_events() {
+    std::array<char, 16384> buffer;
+    const auto size = ::read(m_inotify.get(), buffer.data(), buffer.size());
+    inotify_event event{};
+    for (std::size_t at = 0; std::cmp_less(at, size); at += sizeof event + event.len) {
+        std::memcpy(&event, buffer.data() + at, sizeof event);
+        const std::string name = event.len > 0 ? buffer.data() + at + sizeof event : "";
+        if ((event.mask & IN_Q_OVERFLOW) != 0) {
+            scan();
+        } else if (event.wd == m_runs_watch && (event.mask & IN_DELETE) != 0) {
+            m_followed.erase(name);
+        } else if (event.wd == m_runs_watch) {
+            attempt(name, [&] { on_announcement(name); });
+        } else if (const auto owner = std::ranges::find(m_followed, event.wd,
+                                                        [](const auto& entry) { return entry.second.freezer_watch; });
+                   owner != m_followed.end()) {
+            attempt(owner->first, [&] { read_freezer(owner->second); });
+        }
+    }
+}
+
+void Sampler::sample(Followed& followed, Instant when) {
+    const auto charged = followed.cgroup->charged_memory();
+    const bool changed = std::exchange(followed.charged, charged) != charged;
+    if (when < followed.next_check && (!changed || charged)) {
+        if (changed) {
+            followed.run = followed.file.update([&](Run& run) { run.read_memory(*followed.cgroup); });
+        }
+        return;
+    }
+    followed.next_check = when + check_period;
+    followed.run = followed.file.update([&](Run& run) { run.read_all(*followed.cgroup, when); });
+    // A slurmstepd that was killed never says that it has ended.
+    if (!followed.cgroup->has_processes()) {
+        settle(followed);
+    }
+}
+
+void Sampler::settle(Followed& followed) {
+    followed.run = followed.file.update([&](Run& run) { run.finish(run.last_read); });
+    followed.cgroup.reset();
+    ::inotify_rm_watch(m_inotify.get(), std::exchange(followed.freezer_watch, -1));
+    m_spool.add(measurement_of(followed.run), followed.path);
+}
+
+bool Sampler::needs_gpus() const {
+    return std::ranges::any_of(m_followed,
+                               [](const auto& entry) { return entry.second.cgroup && entry.second.run.gpus.front(); });
+}
+
+void Sampler::add_gpu_readings() {
+    const auto readings = m_gpus.take_readings();
+    for (auto& entry : m_followed) {
+        auto& followed = entry.second;
+        if (followed.cgroup && followed.run.gpus.front() && !readings.empty()) {
+            attempt(followed.path, [&] {
+                followed.run = followed.file.update([&](Run& run) {
+                    std::ranges::for_each(readings, [&](const GpuReading& reading) { run.add(reading); });
+                });
+            });
+        }
+    }
+}
+
+void Sampler::sample_for_ever() {
+    Instant next_sweep;
+    Instant::duration typical_work{};
+    for (bool idle = false;;) {
+        const auto rest = std::chrono::ceil<std::chrono::milliseconds>(std::max(next_sweep, instant()) - instant());
+        std::array<pollfd, 2> sources{{{m_inotify.get(), POLLIN, 0}, {m_gpus.descriptor(), POLLIN, 0}}};
+        ::poll(sources.data(), sources.size(), idle ? -1 : static_cast<int>(std::max<long>(rest.count(), 0)));
+
+        const std::scoped_lock lock(m_mutex);
+        if (sources[0].revents != 0) {
+            handle_events();
+        }
+        if (sources[1].revents != 0) {
+            add_gpu_readings();
+        }
+        if (const auto when = instant(); when >= next_sweep) {
+            const auto before = thread_cpu_time();
+            for (auto& entry : m_followed) {
+                if (entry.second.cgroup) {
+                    attempt(entry.second.path, [&] { sample(entry.second, when); });
+                }
+            }
+            typical_work += (thread_cpu_time() - before - typical_work) / 4;
+            next_sweep = when + std::clamp(typical_work * rest_per_work, shortest_rest, longest_rest);
+        }
+        m_gpus.keep_running(needs_gpus());
+        idle = m_followed.empty();
+    }
+}
+
+std::vector<Measurement> Sampler::measure(const std::function<bool(const Run&)>& wanted) {
+    const std::scoped_lock lock(m_mutex);
+    std::vector<Measurement> found;
+    for (auto& entry : m_followed) {
+        auto& followed = entry.second;
+        if (followed.cgroup && wanted(followed.run)) {
+            followed.run = followed.file.update([&](Run& run) { run.read_all(*followed.cgroup, instant()); });
+            found.push_back(measurement_of(followed.run));
+        }
+    }
+    return found;
+}
+
+} // namespace burro

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "burro/measure/run_file.hpp"
+#include "gpu_monitor.hpp"
+#include "spool.hpp"
+
+namespace burro {
+
+/// Follows the runs that slurmstepd announces, and hands each to the spool when it is over.
+class Sampler {
+public:
+    explicit Sampler(Spool& spool);
+
+    [[noreturn]] void sample_for_ever();
+
+    /// The figures, as of now, of the runs that `wanted` picks. Any thread may call it.
+    std::vector<Measurement> measure(const std::function<bool(const Run&)>& wanted);
+
+private:
+    /// It stays until its file is deleted, since closing the file would announce it again.
+    struct Followed {
+        Path path;
+        RunFile file;
+        Run run;                      ///< As last read.
+        std::optional<Cgroup> cgroup; ///< Only while it is being sampled.
+        std::optional<Bytes> charged;
+        Instant next_check;
+        int freezer_watch = -1;
+    };
+
+    void scan();
+    void handle_events();
+    void on_announcement(const std::string& name);
+    void read_freezer(Followed& followed);
+    void sample(Followed& followed, Instant when);
+    void settle(Followed& followed);
+    void add_gpu_readings();
+    [[nodiscard]] bool needs_gpus() const;
+
+    Spool& m_spool;
+    Fd m_inotify;
+    int m_runs_watch = -1;
+    GpuMonitor m_gpus;
+    std::mutex m_mutex;
+    std::map<std::string, Followed> m_followed; ///< By the file's name.
+};
+
+} // namespace burro

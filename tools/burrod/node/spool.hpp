@@ -1,0 +1,53 @@
+#pragma once
+
+#include "burro/efficiency/measured_usage.hpp"
+#include "burro/host/file.hpp"
+
+#include <condition_variable>
+#include <map>
+#include <mutex>
+
+namespace burro {
+
+/// The measurements of ended runs, on disk until slurmdbd has them. Any thread may call it.
+class Spool {
+public:
+    /// Takes up what an earlier daemon left in the folder.
+    explicit Spool(const Path& folder);
+
+    /// Returns at once. `run_file` is removed when the measurement is safe elsewhere.
+    void add(Measurement measurement, Path run_file);
+    [[noreturn]] void save_for_ever();
+
+    /// Blocks until there is a measurement, and then until a new one comes or `patience` is over.
+    /// Returns whether one is new.
+    bool wait(std::chrono::milliseconds patience);
+    [[nodiscard]] std::vector<Measurement> waiting() const;
+
+    void remove(const Measurement& measurement);
+    /// For one that cannot go into Slurm's accounting: find() has it for 30 days more.
+    void set_aside(const Measurement& measurement);
+
+    [[nodiscard]] std::vector<Measurement> find(JobId job) const;
+
+private:
+    using Key = std::pair<JobId, Timestamp>;
+    struct Entry {
+        Measurement measurement;
+        Path run_file;
+    };
+
+    [[nodiscard]] Path file_of(const Measurement& measurement) const;
+    void forget_old();
+
+    Path m_waiting_dir;
+    Path m_aside_dir;
+    mutable std::mutex m_mutex;
+    std::condition_variable m_changed;
+    std::map<Key, Entry> m_unsaved;
+    std::map<Key, Entry> m_waiting;
+    bool m_has_new = false;
+    Timestamp m_last_cleaning;
+};
+
+} // namespace burro

@@ -1,0 +1,1 @@
+burro_command(promseff ${CMAKE_INSTALL_BINDIR})
