@@ -103,7 +103,7 @@ void Sampler::on_announcement(const std::string& name) {
     } else if (followed.cgroup && !followed.run.end) {
         const auto events = tasks_of(followed.run) / "cgroup.events";
         const int watch = ::inotify_add_watch(m_inotify.get(), events.c_str(), IN_MODIFY);
-        if (watch != followed.freezer_watch) {
+        if (watch < 0 || watch != followed.freezer_watch) {
             ::inotify_rm_watch(m_inotify.get(), std::exchange(followed.freezer_watch, watch));
             read_freezer(followed);
         }
@@ -223,6 +223,17 @@ std::vector<Measurement> Sampler::measure(const std::function<bool(const Run&)>&
         }
     }
     return found;
+}
+
+std::map<JobId, Path> Sampler::job_cgroups() {
+    const std::scoped_lock lock(m_mutex);
+    std::map<JobId, Path> cgroups;
+    for (const auto& [name, followed] : m_followed) {
+        if (followed.cgroup) {
+            cgroups[followed.run.job] = followed.run.cgroup.text();
+        }
+    }
+    return cgroups;
 }
 
 } // namespace burro

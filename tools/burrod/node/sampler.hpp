@@ -16,6 +16,9 @@ public:
     /// The figures, as of now, of the runs that `wanted` picks. Any thread may call it.
     std::vector<Measurement> measure(const std::function<bool(const Run&)>& wanted);
 
+    /// The cgroup of each job that is being sampled. Any thread may call it.
+    std::map<JobId, Path> job_cgroups();
+
 private:
     /// It stays until its file is deleted, since closing the file would announce it again.
     struct Followed {
