@@ -133,6 +133,11 @@ Readers job_fields() {
         {"ReqReservation", text, JOB(f::text(it.resv_req))},
         {"SegmentSize", count, JOB(f::count(it.segment_size))},
 #endif
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(26, 5, 0)
+        {"Exclusive", text, JOB(f::text(it.exclusive))},
+        {"OriginalSLUID", text, JOB(f::sluid(it.sluid))},
+        {"OverSubscribe", text, JOB(f::text(it.oversubscribe))},
+#endif
     };
 }
 
