@@ -2,6 +2,7 @@
 
 #include "burro/base/error.hpp"
 #include "burro/efficiency/recorded_usage.hpp"
+#include "burro/measure/node_client.hpp"
 #include "cells.hpp"
 #include "terminal.hpp"
 
@@ -105,15 +106,27 @@ private:
         return Next::done;
     }
 
+    /// This node's burrod is asked first, then sstat.
     void ask_about_unmeasured() {
+        if (m_unmeasured.empty()) {
+            return;
+        }
+        std::vector<JobId> ids;
+        ids.reserve(m_unmeasured.size());
+        for (const auto& [job, file] : m_unmeasured) {
+            ids.push_back(job.id);
+        }
+        const NodeFigures node(ids);
         std::vector<JobRecord*> unknown;
-        unknown.reserve(m_unmeasured.size());
         for (auto& [job, file] : m_unmeasured) {
-            unknown.push_back(&job);
+            if (!node.of(job)) {
+                unknown.push_back(&job);
+            }
         }
         accounting::add_running_steps(unknown);
         for (const auto& [job, file] : m_unmeasured) {
-            Figures figures;
+            const auto usage = node.of(job);
+            auto figures = usage ? Figures(*usage) : Figures{};
             figures.fill_gaps_from_steps(job);
             keep({job, figures, file});
         }
