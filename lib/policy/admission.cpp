@@ -175,7 +175,7 @@ Verdict admit(const Pool& pool, UserClass user, bool interactive, const JobReque
     const bool has_gpu = !demand.gres.gpus.empty();
     const std::uint32_t rung = lane.is_external() || lane.is_long() ? priority::low : priority::normal;
     return Admission{
-        .partition = interactive ? join(pool.interactive_partitions(), ",") : pool.policy.batch.partition,
+        .partition = interactive ? join(pool.interactive_partitions(), ",") : pool.batch_partition(user),
         .account = pool.account(user),
         .qos = lane.qos(),
         .time_limit = std::min(time_limit, std::chrono::floor<Minutes>(lane.time_limit())),

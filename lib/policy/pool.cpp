@@ -37,9 +37,13 @@ std::string Pool::batch_qos(UserClass user) const {
     return policy.pool + (user == UserClass::member ? "-member" : "-external");
 }
 
+std::string Pool::batch_partition(UserClass user) const {
+    return uses_weights() && user == UserClass::external ? lower_partition() : policy.batch.partition;
+}
+
 Strings Pool::interactive_partitions() const {
     Strings names{policy.interactive.partition};
-    for (unsigned layer = 2; uses_gang() && layer <= policy.interactive.layers; ++layer) {
+    for (unsigned layer = 2; has_external_users() && layer <= policy.interactive.layers; ++layer) {
         names.push_back(policy.interactive.partition + std::to_string(layer));
     }
     return names;
@@ -50,7 +54,7 @@ bool Pool::is_interactive(std::string_view partition) const {
 }
 
 bool Pool::is_batch(std::string_view partition) const {
-    return partition == policy.batch.partition;
+    return partition == policy.batch.partition || (has_external_users() && partition == lower_partition());
 }
 
 Seconds Pool::batch_time_limit(UserClass user) const {

@@ -114,23 +114,19 @@ Jobs claimants(const Pool& pool, const Queue& queue) {
     return ready;
 }
 
-/// The CPUs that jobs like `claimant` hold in the emptiest layer that it could join.
+/// The CPUs that members hold in the emptiest partition that `claimant` could join.
 unsigned cpus_in_the_way(const Pool& pool, const Jobs& running, const QueuedJob& claimant) {
-    const bool interactive = is_interactive(pool, claimant);
-    const Strings partitions = pool.interactive_partitions();
-    std::vector<unsigned> layers(interactive ? pool.policy.interactive.layers : 1);
-    for (const auto* job : running) {
-        if (is_interactive(pool, *job) != interactive || pool.class_of_account(job->account) != UserClass::member) {
-            continue;
+    unsigned fewest = pool.machine.cpus;
+    for (const auto partition : split(claimant.partition, ',')) {
+        unsigned held = 0;
+        for (const auto* job : running) {
+            const bool counts = split(job->partition, ',').front() == partition &&
+                                pool.class_of_account(job->account) == UserClass::member;
+            held += counts ? job->cpus : 0;
         }
-        // Slurm does not show the layers of one shared partition. It fills the first that has room.
-        auto layer = std::ranges::find_if(layers, [&](unsigned used) { return used + job->cpus <= pool.machine.cpus; });
-        if (interactive && partitions.size() > 1) {
-            layer = layers.begin() + (std::ranges::find(partitions, job->partition) - partitions.begin());
-        }
-        (layer == layers.end() ? layers.back() : *layer) += job->cpus;
+        fewest = std::min(fewest, held);
     }
-    return std::ranges::min(layers);
+    return fewest;
 }
 
 unsigned cpus_reserved(const std::vector<Reservation>& reservations, const QueuedJob& job, Timestamp now) {

@@ -60,6 +60,9 @@ Strings differences(const Strings& fields, const Settings* current, const Settin
     Strings result;
     for (const auto& field : fields) {
         const auto value = value_of(wanted, field);
+        if (field == "MinPrioThresh" && value.empty()) {
+            continue; // burrod raises it for moments, to let jobs overtake
+        }
         if (canonical(field, current == nullptr ? "" : value_of(*current, field)) != canonical(field, value)) {
             result.push_back(assignment(field, value, current == nullptr));
         }
@@ -111,13 +114,17 @@ Accounting design_accounting(const Pool& pool) {
         const auto external = pool.batch_qos(UserClass::external);
         const auto memory =
             pool.policy.memory.enforce ? "mem=" + slurm_size(pool.memory_limit(UserClass::external)) : "";
-        // Through the partition's QOS, an external job counts everyone's CPUs. Members count only each other's.
-        wanted.qos.emplace_back(pool.cores_qos(), Settings{{"GrpTRES", cpus(pool)}});
-        wanted.qos.emplace_back(external, job_qos(priority::low, pool.batch_time_limit(UserClass::external),
-                                                  {{"GrpTRES", memory}, {"PreemptMode", "suspend"}}));
-        wanted.qos.emplace_back(
-            member, job_qos(priority::normal, member_time,
-                            {{"GrpTRES", cpus(pool)}, {"Flags", "DenyOnLimit,OverPartQOS"}, {"Preempt", external}}));
+        Settings for_external{{"GrpTRES", memory}};
+        Settings for_members{{"GrpTRES", cpus(pool)}};
+        if (pool.uses_gang()) {
+            // Through the partition's QOS, an external job counts everyone's CPUs. Members count only each other's.
+            wanted.qos.emplace_back(pool.cores_qos(), Settings{{"GrpTRES", cpus(pool)}});
+            for_external.push_back({"PreemptMode", "suspend"});
+            for_members.insert(for_members.end(), {{"Flags", "DenyOnLimit,OverPartQOS"}, {"Preempt", external}});
+        }
+        wanted.qos.emplace_back(external,
+                                job_qos(priority::low, pool.batch_time_limit(UserClass::external), for_external));
+        wanted.qos.emplace_back(member, job_qos(priority::normal, member_time, for_members));
         wanted.accounts.emplace_back(pool.account(UserClass::external),
                                      Settings{{"QOS", external}, {"DefaultQOS", external}});
     } else {

@@ -133,7 +133,7 @@ SlurmFiles design_files(const Policy& policy, const Host& host, const Path& slur
 
     const Settings globals = conf.supersede(global_settings(pool, host, site, node.alone_in_cluster));
     std::string& ours = files.texts[folder / our_settings] = std::string(banner) + to_lines(globals);
-    const auto our_partitions = partitions(pool);
+    const auto our_partitions = partitions(pool, host);
     for (const auto& line : our_partitions) {
         ours += to_line(line) + '\n';
     }

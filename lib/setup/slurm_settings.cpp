@@ -64,6 +64,13 @@ void add_scheduling(SettingsBuilder& out, const Pool& pool) {
     }
     out.set("SchedulerType", "sched/builtin");
     out.extend("SchedulerParameters", {"assoc_limit_stop", "batch_sched_delay=0", "sched_interval=3"});
+    if (pool.uses_weights()) {
+        // This only lets a higher tier be placed on a lower one's cores. The exemption stops Slurm killing anything.
+        out.set("PreemptType", "preempt/partition_prio");
+        out.set("PreemptMode", "REQUEUE");
+        out.set("PreemptExemptTime", "3650-00:00:00");
+        return;
+    }
     out.set("PreemptType", "preempt/qos");
     out.set("PreemptMode", "SUSPEND,GANG");
     if (pool.policy.timeslice) {
@@ -115,24 +122,38 @@ void add_conveniences(SettingsBuilder& out, const Pool& pool, const Host& host) 
     }
 }
 
+struct PartitionPlan {
+    std::string name;
+    Seconds default_time;
+    Seconds max_time;
+    Strings accounts;
+    Strings qos;
+    unsigned layers = 1;
+};
+
 /// Every key that matters is spelt out, so that nothing comes from the site's PartitionName=DEFAULT.
-Settings partition(const Pool& pool, const std::string& name, Seconds default_time, Seconds max_time, unsigned layers,
-                   const Strings& accounts, const Strings& qos) {
-    Settings line{{"PartitionName", name},
+Settings partition(const Pool& pool, const PartitionPlan& plan) {
+    const bool is_lower = plan.name == pool.lower_partition();
+    Settings line{{"PartitionName", plan.name},
                   {"Nodes", pool.machine.name},
-                  {"Default", name == pool.policy.batch.partition ? "YES" : "NO"},
-                  {"State", "UP"},
+                  {"Default", plan.name == pool.policy.batch.partition ? "YES" : "NO"},
+                  {"State", is_lower && !pool.uses_weights() ? "DRAIN" : "UP"},
                   {"Hidden", "NO"},
                   {"ExclusiveUser", "NO"},
-                  {"PriorityTier", "1"},
-                  {"OverSubscribe", "FORCE:" + std::to_string(layers)},
+                  {"PriorityTier", pool.uses_weights() && !is_lower ? "2" : "1"},
+                  {"OverSubscribe", "FORCE:" + std::to_string(plan.layers)},
                   {"MaxCPUsPerNode", std::to_string(pool.machine.cpus)},
-                  {"DefaultTime", slurm_time(default_time)},
-                  {"MaxTime", slurm_time(max_time)},
-                  {"AllowAccounts", join(accounts, ",")},
-                  {"AllowQos", join(qos, ",")}};
+                  {"DefaultTime", slurm_time(plan.default_time)},
+                  {"MaxTime", slurm_time(plan.max_time)},
+                  {"AllowAccounts", join(plan.accounts, ",")},
+                  {"AllowQos", join(plan.qos, ",")}};
     if (const auto per_cpu = pool.default_memory_per_cpu()) {
         line.push_back({"DefMemPerCPU", std::to_string(per_cpu->mib())});
+    }
+    if (pool.uses_weights()) {
+        line.push_back({"PreemptMode", "REQUEUE"});
+    } else if (pool.uses_gang() && plan.name == pool.policy.batch.partition) {
+        line.push_back({"QOS", pool.cores_qos()});
     }
     return line;
 }
@@ -149,25 +170,34 @@ Settings global_settings(const Pool& pool, const Host& host, const Settings& sit
     return out.take();
 }
 
-std::vector<Settings> partitions(const Pool& pool) {
+std::vector<Settings> partitions(const Pool& pool, const Host& host) {
     const auto& batch = pool.policy.batch;
     const auto& interactive = pool.policy.interactive;
     const std::string members = pool.account(UserClass::member);
-    Strings accounts{members};
-    Strings qos{pool.batch_qos(UserClass::member)};
-    if (pool.has_external_users()) {
-        accounts.push_back(pool.account(UserClass::external));
-    }
-    qos.push_back(pool.has_external_users() ? pool.batch_qos(UserClass::external) : pool.long_qos());
+    const std::string external = pool.account(UserClass::external);
+    const std::string external_qos = pool.batch_qos(UserClass::external);
 
-    std::vector<Settings> lines{
-        partition(pool, batch.partition, batch.default_time, batch.long_time, 1, accounts, qos)};
-    if (pool.uses_gang()) {
-        lines.back().push_back({"QOS", pool.cores_qos()});
+    PartitionPlan main{
+        batch.partition, batch.default_time, batch.long_time, {members}, {pool.batch_qos(UserClass::member)}};
+    main.qos.push_back(pool.has_external_users() ? external_qos : pool.long_qos());
+    if (pool.has_external_users()) {
+        main.accounts.push_back(external);
     }
-    for (const auto& name : pool.interactive_partitions()) {
-        lines.push_back(partition(pool, name, interactive.default_time, interactive.max_time,
-                                  pool.uses_gang() ? 1 : interactive.layers, {members}, {pool.interactive_qos()}));
+    std::vector<Settings> lines{partition(pool, main)};
+    // After a change to time slicing, the lower partition stays for as long as it has jobs.
+    if (pool.uses_weights() ||
+        (pool.uses_gang() && host.partition_has_jobs && host.partition_has_jobs(pool.lower_partition()))) {
+        lines.push_back(
+            partition(pool, {pool.lower_partition(), batch.default_time, batch.max_time, {external}, {external_qos}}));
+    }
+    const Strings names = pool.interactive_partitions();
+    for (const auto& name : names) {
+        lines.push_back(partition(pool, {name,
+                                         interactive.default_time,
+                                         interactive.max_time,
+                                         {members},
+                                         {pool.interactive_qos()},
+                                         names.size() > 1 ? 1 : interactive.layers}));
     }
     return lines;
 }

@@ -75,3 +75,70 @@ empty_queue() {
     squeue -h -o %F | sort -u | xargs -r scancel
     eventually queue_is_empty
 }
+
+sharing() {
+    jq -r .policy.sharing /var/lib/burro/pool.json
+}
+
+# Usage: started JOB...   A time-sliced job may start in state S.
+started() {
+    local job
+    for job; do await "$job" R S; done
+}
+
+# Usage: waits JOB REASON...   Slurm has looked at the job, and left it waiting for one of these reasons.
+waits() {
+    eventually has_reason "$@"
+}
+
+has_reason() {
+    [[ $(state "$1") == PD && " ${*:2} " == *" $(field "$1" Reason) "* ]]
+}
+
+scheduler_rounds() {
+    sdiag | awk '/Total cycles/ { print $3; exit }'
+}
+
+rounds_reach() {
+    (($(scheduler_rounds) >= $1))
+}
+
+# Waits for two rounds of the scheduler. What has not happened by then is not going to.
+settle() {
+    eventually rounds_reach $(($(scheduler_rounds) + 2))
+}
+
+# Usage: cores JOB   Prints the ids of the job's CPUs, one a line.
+cores() {
+    local range
+    for range in $(scontrol -d show job "$1" | grep -oP 'CPU_IDs=\K\S+' | tr , ' '); do
+        seq "${range%-*}" "${range#*-}"
+    done
+}
+
+# Usage: common_cores JOB JOB   Prints how many CPUs the two share.
+common_cores() {
+    cat <(cores "$1") <(cores "$2") | sort | uniq -d | wc -l
+}
+
+# Usage: refused TEXT USER COMMAND...   The command fails and says TEXT.
+refused() {
+    local output
+    if output=$(as "${@:2}" 2>&1); then
+        echo "accepted: ${*:2}"
+        return 1
+    fi
+    has "$output" "$1"
+}
+
+# Usage: refused_job TEXT USER SBATCH_OPTION...
+refused_job() {
+    refused "$1" "$2" sbatch --wrap true "${@:3}"
+}
+
+# Usage: with_policy YAML   Applies the sandbox's first policy with these lines added.
+with_policy() {
+    [[ -f /tmp/first-policy ]] || cp /etc/slurm/burro.yaml /tmp/first-policy
+    printf '%s\n%b\n' "$(</tmp/first-policy)" "$1" >/etc/slurm/burro.yaml
+    burroctl apply >/dev/null
+}

@@ -33,6 +33,7 @@ struct Pool {
 
     [[nodiscard]] bool has_external_users() const { return policy.profile == Profile::open_project; }
     [[nodiscard]] bool uses_gang() const { return has_external_users() && policy.sharing == Sharing::timeslice; }
+    [[nodiscard]] bool uses_weights() const { return has_external_users() && policy.sharing == Sharing::weighted; }
 
     [[nodiscard]] std::string account(UserClass user) const;
     /// The class behind an account of this pool, under any profile.
@@ -44,7 +45,10 @@ struct Pool {
     /// The partition QOS that counts every batch job's CPUs.
     [[nodiscard]] std::string cores_qos() const { return policy.pool + "-cores"; }
 
-    /// Gang scheduling slices a shared partition, so it gets one partition a layer; otherwise there is one.
+    /// Under weighted sharing, external jobs have a partition of their own, of a lower tier.
+    [[nodiscard]] std::string batch_partition(UserClass user) const;
+    [[nodiscard]] std::string lower_partition() const { return policy.batch.partition + "-ext"; }
+    /// Gang scheduling would slice a shared partition, so an open project has one for each layer.
     [[nodiscard]] Strings interactive_partitions() const;
     [[nodiscard]] bool is_interactive(std::string_view partition) const;
     [[nodiscard]] bool is_batch(std::string_view partition) const;

@@ -14,6 +14,7 @@ struct Host {
     std::string spank_plugin;
     std::string mail_program; ///< Empty if it is not installed.
     std::function<Strings(const std::string&)> expand_hosts;
+    std::function<bool(const std::string&)> partition_has_jobs;
 };
 
 struct ConfiguredNode {

@@ -9,7 +9,7 @@ namespace burro::setup {
 Settings global_settings(const Pool& pool, const Host& host, const Settings& site, bool alone_in_cluster);
 
 /// One PartitionName line each.
-std::vector<Settings> partitions(const Pool& pool);
+std::vector<Settings> partitions(const Pool& pool, const Host& host);
 
 Settings cgroup_settings(const Pool& pool);
 
