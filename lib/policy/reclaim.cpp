@@ -1,28 +1,12 @@
 #include "burro/policy/reclaim.hpp"
 
+#include "burro/policy/room.hpp"
+
 #include <algorithm>
 #include <span>
 
 namespace burro {
 namespace {
-
-using Jobs = std::vector<const QueuedJob*>;
-
-/// What is free, or what a job needs. "" counts the GPUs of all models together.
-struct Room {
-    std::map<std::string, long, std::less<>> gpus;
-    long memory_mib = 0;
-
-    void add(const GpuCounts& counts, Bytes memory, long sign) {
-        for (const auto& [model, count] : counts) {
-            gpus[model] += model.empty() ? 0 : sign * count;
-            gpus[""] += sign * count;
-        }
-        memory_mib += sign * static_cast<long>(memory.mib());
-    }
-    void release(const QueuedJob& job) { add(job.gpus, job.memory, 1); }
-    void take(const QueuedJob& job) { add(job.gpus, job.memory, -1); }
-};
 
 /// Looks for jobs whose end leaves nothing in a Room below zero.
 class VictimSearch {
@@ -88,40 +72,13 @@ private:
     int m_steps_left = 200'000;
 };
 
-bool is_interactive(const Pool& pool, const QueuedJob& job) {
-    return pool.is_interactive(split(job.partition, ',').front());
-}
-
-/// Members' jobs in the order in which Slurm tries them: every interactive one, then the head of `batch`.
-Jobs claimants(const Pool& pool, const Queue& queue) {
-    Jobs ready;
-    for (const auto& job : queue) {
-        if (job.is_ready() && pool.class_of_account(job.account) == UserClass::member &&
-            (pool.is_batch(job.partition) || is_interactive(pool, job))) {
-            ready.push_back(&job);
-        }
-    }
-    const auto goes_before = [](const QueuedJob* a, const QueuedJob* b) {
-        return std::tie(b->priority, a->submitted, a->id) < std::tie(a->priority, b->submitted, b->id);
-    };
-    const auto batch =
-        std::partition(ready.begin(), ready.end(), [&](const auto* job) { return is_interactive(pool, *job); });
-    std::sort(ready.begin(), batch, goes_before);
-    if (batch != ready.end()) {
-        std::iter_swap(batch, std::min_element(batch, ready.end(), goes_before));
-        ready.erase(batch + 1, ready.end());
-    }
-    return ready;
-}
-
 /// The CPUs that members hold in the emptiest partition that `claimant` could join.
 unsigned cpus_in_the_way(const Pool& pool, const Jobs& running, const QueuedJob& claimant) {
     unsigned fewest = pool.machine.cpus;
     for (const auto partition : split(claimant.partition, ',')) {
         unsigned held = 0;
         for (const auto* job : running) {
-            const bool counts = split(job->partition, ',').front() == partition &&
-                                pool.class_of_account(job->account) == UserClass::member;
+            const bool counts = split(job->partition, ',').front() == partition && !is_external(pool, *job);
             held += counts ? job->cpus : 0;
         }
         fewest = std::min(fewest, held);
@@ -143,24 +100,23 @@ unsigned cpus_reserved(const std::vector<Reservation>& reservations, const Queue
 
 std::optional<Reclaim> choose_reclaim(const Pool& pool, const Queue& queue,
                                       const std::vector<Reservation>& reservations, Timestamp now) {
-    Room free;
-    free.add(pool.machine.gpus, pool.machine.memory, 1);
-    Jobs running;
+    auto [running, claimants, members, external] = line_up(pool, queue);
+    // Slurm tries every interactive job, and then the members' batch jobs until one does not fit.
+    if (!members.empty()) {
+        claimants.push_back(members.front());
+    }
+    Room free(pool.machine);
     Jobs candidates;
-    for (const auto& job : queue) {
-        if (job.holds_resources() && job.nodes == pool.machine.name) {
-            free.take(job);
-            running.push_back(&job);
-            if (!job.gpus.empty() && pool.is_batch(job.partition) &&
-                pool.class_of_account(job.account) == UserClass::external) {
-                candidates.push_back(&job);
-            }
+    for (const auto* job : running) {
+        free.take(*job);
+        if (!job->gpus.empty() && is_external(pool, *job)) {
+            candidates.push_back(job);
         }
     }
     std::ranges::sort(candidates, std::greater{},
                       [](const QueuedJob* job) { return std::tuple(job->requeueable, job->started, job->id); });
 
-    for (const auto* claimant : claimants(pool, queue)) {
+    for (const auto* claimant : claimants) {
         const unsigned busy = cpus_in_the_way(pool, running, *claimant) + cpus_reserved(reservations, *claimant, now);
         if (busy + claimant->cpus > pool.machine.cpus) {
             continue;

@@ -63,7 +63,7 @@ void add_scheduling(SettingsBuilder& out, const Pool& pool) {
         return;
     }
     out.set("SchedulerType", "sched/builtin");
-    out.extend("SchedulerParameters", {"assoc_limit_stop", "batch_sched_delay=0", "sched_interval=3"});
+    out.extend("SchedulerParameters", {"assoc_limit_stop", "batch_sched_delay=0", "sched_interval=2"});
     if (pool.uses_weights()) {
         // This only lets a higher tier be placed on a lower one's cores. The exemption stops Slurm killing anything.
         out.set("PreemptType", "preempt/partition_prio");

@@ -8,6 +8,7 @@
 #include <slurm/slurmdb.h>
 
 #include <algorithm>
+#include <array>
 #include <span>
 
 namespace burro::slurm {
@@ -82,6 +83,10 @@ void read_resources(const slurm_job_info_t& job, QueuedJob& result) {
             gpu_count = parse_number<unsigned>(value).value_or(0);
         }
     }
+    if (std::array<char, 4096> cores{}; result.holds_resources() && job.job_resrcs != nullptr &&
+        slurm_job_cpus_allocated_str_on_node_id(cores.data(), cores.size(), job.job_resrcs, 0) == SLURM_SUCCESS) {
+        result.cores = parse_cpu_list(cores.data());
+    }
     if (result.holds_resources() && job.gres_detail_cnt > 0) {
         result.gpus = parse_gres(view(job.gres_detail_str[0])).gpus;
     } else if (gpu_count > 0) {
@@ -132,10 +137,14 @@ Queue to_queue(job_info_msg_t* message) {
             .priority = job.priority,
             .held_by_owner = job.priority == 0 && job.state_reason == WAIT_HELD_USER,
             .is_script = job.batch_flag != 0,
-            .requeueable = job.batch_flag != 0 && job.requeue != 0,
+            .is_waiting_array = job.array_task_str != nullptr,
+.requeueable = job.batch_flag != 0 && job.requeue != 0,
             .submitted = timestamp(job.submit_time),
-            .started = timestamp(job.start_time),
-            .ends = timestamp(job.end_time),
+            .eligible = timestamp(job.eligible_time),
+.started = timestamp(job.start_time),
+            // Slurm moves the end of a paused job only when it resumes.
+            .ends = timestamp(job.end_time) +
+                    (state == QueuedJob::State::suspended ? now() - timestamp(job.suspend_time) : Seconds{}),
             .time_limit = Minutes{job.time_limit},
         });
         read_resources(job, queue.back());
@@ -238,6 +247,14 @@ void cancel(JobId job) {
 
 void set_comment(JobId job, std::string comment) {
     check(update(job, [&](job_desc_msg_t& change) { change.comment = comment.data(); }), "comment on the job");
+}
+
+void move_to_partition(JobId job, std::string partition) {
+    check(update(job, [&](job_desc_msg_t& change) { change.partition = partition.data(); }), "move the job");
+}
+
+void set_time_limit(JobId job, Minutes limit) {
+    check(update(job, [&](job_desc_msg_t& change) { change.time_limit = static_cast<std::uint32_t>(limit.count()); }), "change the job's time limit");
 }
 
 void release(JobId job) {

@@ -12,6 +12,7 @@ trapping='trap "echo got SIGTERM; exit 1" TERM; echo "run ${SLURM_RESTART_COUNT:
 
 output_has() { grep -q "$3" "/home/$1/slurm-$2.out"; }
 untouched() {
+    local job
     settle
     for job; do same "$(state "$job" | tr S R) $(field "$job" Restarts)" "R 0"; done
 }

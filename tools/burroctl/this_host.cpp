@@ -9,6 +9,8 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
+
 namespace burro {
 namespace {
 
@@ -26,6 +28,11 @@ bool slurm_can_load_pmix() {
     return ::dlopen(library, RTLD_LAZY | RTLD_LOCAL) != nullptr;
 }
 
+bool partition_has_jobs(const std::string& name) {
+    return run_process({"systemctl", "is-active", "--quiet", "slurmctld"}).status == 0 &&
+           std::ranges::count(slurm::load_queue(), name, &QueuedJob::partition) > 0;
+}
+
 } // namespace
 
 setup::Host inspect_host() {
@@ -37,6 +44,7 @@ setup::Host inspect_host() {
         .spank_plugin = Path(build_info::plugin_dir) / "spank_burro.so",
         .mail_program = fs::exists(mail_program) ? mail_program : "",
         .expand_hosts = slurm::expand_hosts,
+        .partition_has_jobs = partition_has_jobs,
     };
 }
 

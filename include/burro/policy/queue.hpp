@@ -40,13 +40,16 @@ struct QueuedJob {
     std::uint32_t priority = 0;
     bool held_by_owner = false;
     bool is_script = false;
+    bool is_waiting_array = false;
     bool requeueable = false;
 
     unsigned cpus = 0;
     Bytes memory;
     GpuCounts gpus;
+    std::vector<unsigned> cores; ///< Slurm's ids of the CPUs that it holds on its first node.
 
     Timestamp submitted;
+    Timestamp eligible;
     Timestamp started;
     Timestamp ends;
     Seconds time_limit{};

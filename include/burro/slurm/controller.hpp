@@ -24,6 +24,8 @@ void set_comment(JobId job, std::string comment);
 /// False if the job does not allow it.
 bool requeue(JobId job);
 void cancel(JobId job);
+void move_to_partition(JobId job, std::string partition);
+void set_time_limit(JobId job, Minutes limit);
 void release(JobId job);
 
 /// Whether slurmctld has heard of the association from slurmdbd.

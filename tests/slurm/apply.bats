@@ -1,0 +1,142 @@
+# sandbox: --bare
+# burroctl on a Slurm that is already in use. The tests follow on from each other.
+
+load helpers
+
+fingerprint() {
+    find /etc/slurm -type f ! -name burro.yaml -exec sha256sum {} + | sort
+    sacctmgr -nP show qos format=name,maxwall,grptres
+    sacctmgr -nP show association format=account,user,qos
+}
+
+setup_file() { fingerprint >/tmp/original; }
+policy() { printf '%b\n' "$1" >/etc/slurm/burro.yaml; }
+open_project='profile: open-project\nproject:\n  groups: [project]'
+
+@test "init writes a policy once, and plan shows the changes without making them" {
+    run -0 burroctl init
+    has "$(</etc/slurm/burro.yaml)" "8 CPUs, 24000M of memory, 2 GPUs"
+    run -1 burroctl init --profile public
+    run -0 as guest1 burroctl plan
+    has "$output" "+Include burro.conf"
+    has "$output" "sacctmgr add qos burro-external"
+    has "$output" "The partition 'main' also has burro"
+    refused "only root" guest1 burroctl apply
+    same "$(fingerprint)" "$(</tmp/original)"
+}
+
+@test "a bad policy gets file, line and cause, and changes nothing" {
+    policy "$open_project\nbatch:\n  max_tme: 2d"
+    run -1 burroctl apply
+    has "$output" "/etc/slurm/burro.yaml:5: unknown key 'batch.max_tme'; did you mean 'max_time'?"
+    policy 'profile: open-project\nproject:\n  groups: [porject]'
+    run -1 burroctl apply
+    has "$output" "'porject', and there is no such Unix group"
+    same "$(fingerprint)" "$(</tmp/original)"
+}
+
+@test "apply refuses to drop the job of a user who has no account" {
+    local job
+    policy "$open_project"
+    job=$(submit newcomer --hold)
+    run -1 burroctl apply
+    has "$output" "Slurm would drop job $job"
+    same "$(fingerprint)" "$(</tmp/original)"
+    scancel "$job"
+}
+
+@test "apply rolls back by itself when slurmctld does not come up" {
+    local plugin
+    plugin=$(echo /usr/lib/*/slurm-wlm/job_submit_burro.so)
+    cp "$plugin" /tmp/plugin
+    echo damaged >"$plugin"
+    run -1 burroctl apply
+    cp /tmp/plugin "$plugin"
+    has "$output" "slurmctld did not come up"
+    same "$(fingerprint | grep /etc)" "$(grep /etc /tmp/original)"
+    as member1 srun true
+}
+
+@test "apply keeps running jobs, backs up, and a second apply changes nothing" {
+    local job before
+    job=$(submit guest1)
+    await "$job" R
+    same "$(burroctl apply --json | jq .changed)" true
+    same "$(state "$job")" R
+    before=$(fingerprint && cat /run/slurmctld.unit)
+    same "$(burroctl apply --json | jq .changed)" false
+    same "$(fingerprint && cat /run/slurmctld.unit)" "$before"
+    has "$(</tmp/original)" "$(find /var/lib/burro/backups -name slurm.conf | sort | tail -n 1 | xargs sha256sum | cut -c1-64)"
+    has "$(</var/lib/burro/inventory)" "lines-in /etc/slurm/slurm.conf"
+    empty_queue
+}
+
+@test "jobs in the site's own partition pass untouched" {
+    local job
+    job=$(submit guest1 -p main --exclusive -t 30-0 --hold)
+    as guest1 scontrol update job "$job" Gres=gpu:1 TimeLimit=40-0
+    same "$(field "$job" Account) $(field "$job" QOS) $(field "$job" TimeLimit)" "site normal 40-00:00:00"
+    refused "" guest1 scontrol update job "$job" Partition=batch Account=burro-external QOS=burro-external TimeLimit=5
+    refused_job "neither can be listed" guest1 -p main,batch
+    empty_queue
+}
+
+@test "every number can change, with no restart" {
+    local controller
+    controller=$(</run/slurmctld.unit)
+    policy "$open_project\nbatch: {max_time: 12h, long_time: 3d}\ninteractive: {max_time: 1h}\nmemory: {external_share: 25%, default_per_cpu: 200M}"
+    burroctl apply
+    same "$(</run/slurmctld.unit)" "$controller"
+    same "$(burroctl plan --json | jq .changed)" false
+    refused_job "at most 12 hours" guest1 -t 13:00:00
+    refused_job "at most 3 days" member1 -t 4-0
+    refused_job "--mem=6000M" guest1 --mem=7000
+    same "$(as member1 sinter -- squeue -h -o '%l %m')" "1:00:00 200M"
+}
+
+@test "the sharing changes both ways without losing a job" {
+    local jobs=() waiting
+    policy "$open_project"
+    burroctl apply
+    for mode in weighted timeslice; do
+        jobs=("$(submit guest1 -n 8)")
+        started "${jobs[@]}"
+        jobs+=("$(submit member1 -n 8)" "$(submit member1 -p interactive -n 8 --mem=100)" "$(submit member1 -p interactive -n 8 --mem=100)")
+        started "${jobs[@]}"
+        waiting=$(submit guest2)
+        policy "$open_project\nsharing: $mode"
+        burroctl apply
+        for job in "${jobs[@]}"; do await "$job" R; done
+        same "$(squeue -h -o %i | wc -l)" 5
+        moved() { [[ $(field "$waiting" Partition) == "$1" ]]; }
+        eventually moved "$([[ $mode == weighted ]] && echo batch-ext || echo batch)"
+        scancel "${jobs[@]}"
+        await "$waiting" R
+        empty_queue
+    done
+    burroctl apply
+    [[ $(sinfo) != *batch-ext* ]]
+}
+
+@test "the profile can change" {
+    for profile in public project open-project; do
+        policy "profile: $profile\nproject:\n  groups: [project]"
+        burroctl apply
+        same "$(burroctl plan --json | jq .changed)" false
+        as member1 sinter -- true
+        as member1 srun --qos=long -t 7-0 true
+    done
+}
+
+@test "revert waits for the pool's jobs, then leaves Slurm as it was, with its history" {
+    local job
+    job=$(submit member1 --hold)
+    run -1 burroctl revert
+    has "$output" "The partition of job $job would be gone"
+    empty_queue
+    burroctl revert
+    same "$(fingerprint)" "$(</tmp/original)"
+    same "$(sacct -nX -j "$job" -o account%13 | xargs)" burro-members
+    as guest1 srun true
+    same "$(burroctl revert --json | jq .changed)" false
+}

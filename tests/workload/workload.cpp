@@ -1,0 +1,116 @@
+// Usage, as root in the sandbox: workload SEED STEPS
+// Submits, updates and cancels at random, and prints how often each promise was broken.
+
+#include "burro/base/error.hpp"
+#include "burro/host/command.hpp"
+#include "burro/host/process.hpp"
+#include "burro/host/published.hpp"
+#include "checker.hpp"
+
+#include <random>
+#include <thread>
+
+namespace {
+
+using namespace burro;
+using namespace workload;
+using namespace std::chrono_literals;
+
+class Workload {
+public:
+    explicit Workload(unsigned seed) : m_random(seed), m_checker(applied_pool().uses_weights()) {}
+
+    void step() {
+        const auto jobs = m_checker.jobs();
+        // The queue hovers around ten jobs: enough to fill the node, few enough to keep moving.
+        if (below(20) >= jobs.size()) {
+            submit();
+        } else if (const Job job = std::next(jobs.begin(), below(jobs.size()))->second; below(4) == 0) {
+            update(job);
+        } else {
+            m_checker.expect_end(job.id);
+            attempt("cancellations", job.user, {"scancel", std::to_string(job.id)});
+        }
+        settle();
+    }
+
+    [[nodiscard]] const Checker& checker() const { return m_checker; }
+
+private:
+    unsigned below(std::size_t limit) { return static_cast<unsigned>(m_random() % limit); }
+    std::string one_of(const Strings& choices) { return choices[below(choices.size())]; }
+
+    void attempt(const std::string& kind, const std::string& user, const Strings& command) {
+        Strings words{"setpriv", "--reuid", user, "--regid", user, "--init-groups"};
+        words.insert(words.end(), command.begin(), command.end());
+        ++m_checker.events[run_process(words).status == 0 ? kind : "refusals"];
+    }
+
+    void submit() {
+        const std::string user = one_of({"member1", "member2", "guest1", "guest2"});
+        attempt("submissions", user,
+                {"sbatch", "--output=/dev/null", "--wrap=exec sleep 9999",
+                 "--ntasks=" + one_of({"1", "1", "1", "2", "2", "3", "4", "6", "8"}),
+                 "--mem=" + one_of({"500", "500", "1000", "1000", "2000", "4000", "7000", "13000"}),
+                 "--gres=gpu:" + one_of({"0", "0", "0", "0", "1", "1", "2"}),
+                 "--time=" + one_of({"60", "60", "400", "400", "400", "2-0", "3-0"}),
+                 "--partition=" + one_of({"batch", "batch", "batch", "batch", "interactive"}),
+                 one_of({"--requeue", "--requeue", "--requeue", "--nice=500", "--no-requeue"})});
+    }
+
+    void update(const Job& job) {
+        const std::string id = std::to_string(job.id);
+        if (below(3) == 0) {
+            attempt("updates", job.user, {"scontrol", job.priority == 0 ? "release" : "hold", id});
+            return;
+        }
+        attempt("updates", job.user,
+                {"scontrol", "update", "job", id,
+                 one_of({"TimeLimit=50", "TimeLimit=9-0", "MinMemoryNode=800", "MinMemoryNode=15000", "Gres=gpu:1",
+                         "Partition=interactive", "QOS=burro-member", "Account=burro-members", "Nice=10", "Requeue=0"})});
+    }
+
+    /// Waits until nothing that should start is waiting. P5 sets how long that may take.
+    void settle() {
+        auto deadline = std::chrono::steady_clock::now();
+        for (unsigned awaited = 0;; std::this_thread::sleep_for(150ms)) {
+            m_checker.observe(look());
+            const auto [job, promise] = m_checker.overdue();
+            if (promise.empty() || m_stuck.contains(job)) {
+                break;
+            }
+            if (std::exchange(awaited, job) != job) {
+                deadline = std::chrono::steady_clock::now() + 17s;
+            } else if (std::chrono::steady_clock::now() > deadline) {
+                m_checker.record(promise, job);
+                m_stuck.insert(job);
+            }
+        }
+        m_checker.account_for_kills();
+    }
+
+    std::mt19937 m_random;
+    Checker m_checker;
+    std::set<unsigned> m_stuck;
+};
+
+} // namespace
+
+int main(int argc, char** argv) {
+    return guarded_main("workload", [&] {
+        if (argc != 3) {
+            throw UsageError("give SEED and STEPS");
+        }
+        Workload run(parse_number<unsigned>(argv[1]).value());
+        for (auto left = parse_number<unsigned>(argv[2]).value(); left > 0; --left) {
+            run.step();
+        }
+        for (const auto& [event, count] : run.checker().events) {
+            fmt::print("seen {}: {}\n", event, count);
+        }
+        for (const auto& [promise, jobs] : run.checker().broken) {
+            fmt::print("broken {}: {}\n", promise, jobs.size());
+        }
+        return 0;
+    });
+}
