@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <numeric>
 
 namespace burro {
@@ -118,6 +119,18 @@ std::string printable(std::string_view text) {
 std::string nearest_spelling(std::string_view word, const Strings& choices) {
     return *std::ranges::min_element(choices, {},
                                      [&](const std::string& choice) { return edit_distance(word, choice); });
+}
+
+std::vector<unsigned> parse_cpu_list(std::string_view text) {
+    std::vector<unsigned> cpus;
+    for (const auto& range : split_list(text)) {
+        const auto ends = split(range, '-');
+        const auto last = parse_number<std::uint16_t>(ends.back());
+        for (unsigned cpu = parse_number<std::uint16_t>(ends.front()).value_or(0); last && cpu <= *last; ++cpu) {
+            cpus.push_back(cpu);
+        }
+    }
+    return cpus;
 }
 
 std::string counted(unsigned long long count, std::string_view noun) {

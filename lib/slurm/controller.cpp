@@ -182,6 +182,20 @@ Queue load_queue_of(Uid owner) {
     return to_queue(message);
 }
 
+std::optional<QueuedJob> load_job(JobId job) {
+    initialise();
+    job_info_msg_t* message = nullptr;
+    const int status = (slurm_load_job)(&message, slurm_id(job), SHOW_ALL | SHOW_DETAIL);
+    if (status != SLURM_SUCCESS && errno == ESLURM_INVALID_JOB_ID) {
+        return std::nullopt;
+    }
+    check(status, "describe the job");
+    // An array's id brings all of its tasks.
+    const Queue jobs = to_queue(message);
+    const auto found = std::ranges::find(jobs, job, &QueuedJob::id);
+    return found == jobs.end() ? std::nullopt : std::optional(*found);
+}
+
 std::optional<Queue> load_queue_if_changed(Timestamp& seen) {
     initialise();
     job_info_msg_t* message = nullptr;
@@ -259,6 +273,20 @@ void set_time_limit(JobId job, Minutes limit) {
 
 void release(JobId job) {
     check(update(job, [](job_desc_msg_t& change) { change.priority = INFINITE; }), "release the job");
+}
+
+void resume_after_gang(const std::vector<JobId>& jobs) {
+    initialise();
+    slurm_conf_t* config = nullptr;
+    check(slurm_load_ctl_conf(0, &config), "show its configuration");
+    if ((Owned<slurm_conf_t>(config, slurm_free_ctl_conf)->preempt_mode & PREEMPT_MODE_GANG) != 0) {
+        return;
+    }
+    for (const JobId job : jobs) {
+        (slurm_resume)(slurm_id(job)); // one that fails is still paused, and is tried again
+    }
+    // Resuming books their cores a second time, and this has slurmctld count them afresh.
+    check(slurm_reconfigure(), "reconfigure");
 }
 
 bool knows_association(const std::string& user, const std::string& account) {

@@ -2,21 +2,17 @@
 
 #include "burro/host/paths.hpp"
 #include "burro/host/published.hpp"
+#include "burro/slurm/job_copy.hpp"
 #include "burro/slurm/job_description.hpp"
 #include "watched_snapshot.hpp"
 
 #include <slurm/slurm_errno.h>
-
-struct job_record;
 
 extern "C" {
 extern const char plugin_name[] = "slurm-burro policy";
 extern const char plugin_type[] = "job_submit/burro";
 extern const std::uint32_t plugin_version = SLURM_VERSION_NUMBER;
 
-// slurmctld's job record is private, but it exports this way to read one as the public description.
-job_desc_msg_t* copy_job_record_to_job_desc(job_record* job);
-void slurm_free_job_desc_msg(job_desc_msg_t* job);
 void slurm_info(const char* format, ...);
 }
 
@@ -66,11 +62,7 @@ int modify(const Pool& pool, job_desc_msg_t& change, job_record* job, Uid reques
     if (requester == Uid::root || requester != Uid{change.user_id} || !concerns_policy(changes)) {
         return SLURM_SUCCESS;
     }
-    const std::unique_ptr<job_desc_msg_t, void (*)(job_desc_msg_t*)> current(copy_job_record_to_job_desc(job),
-                                                                             slurm_free_job_desc_msg);
-    // The copy leaves this at 0, and describes a shared partition's job in ways that no user asked for.
-    current->het_job_offset = NO_VAL;
-    current->shared = NO_VAL16;
+    const slurm::JobCopy current = slurm::copy_of(job);
     const Verdict verdict = judge_update(pool, slurm::request_of(*current), changes);
     if (const auto* refusal = std::get_if<Refusal>(&verdict)) {
         slurm_info("job_submit/burro: refused an update by uid %u: %s", raw(requester), refusal->message.c_str());

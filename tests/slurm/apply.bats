@@ -10,6 +10,7 @@ fingerprint() {
 }
 
 setup_file() { fingerprint >/tmp/original; }
+teardown() { empty_queue; }
 policy() { printf '%b\n' "$1" >/etc/slurm/burro.yaml; }
 open_project='profile: open-project\nproject:\n  groups: [project]'
 

@@ -39,7 +39,7 @@ eventually() {
     until "$@" >/dev/null 2>&1; do
         if ((SECONDS >= deadline)); then
             echo "never true: $*"
-            squeue -t all -o '%6i %22P %9u %18q %3t %3C %7m %12b %11Q %r' | tail -n 30
+            squeue -o '%6i %22P %9u %18q %3t %3C %7m %12b %11Q %r' | tail -n 30
             return 1
         fi
         sleep 0.2

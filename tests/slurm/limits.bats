@@ -74,7 +74,7 @@ no_update() { refused "" "$1" scontrol update job "${@:2}"; }
         refused_job "Use at most -n 8" "$user" --gpus=2 --cpus-per-gpu=5
         refused_job "Use at most --gres=gpu:2" "$user" -n 3 --gpus-per-task=1
         refused_job "there is 1 node" "$user" -N 2
-        refused_job "heterogeneous" "$user" -n 1 : -n 1
+        refused_job "" "$user" -n 1 : -n 1
         refused_job "" "$user" --exclude=burro
         refused_job "" "$user" --constraint=none-such
     done

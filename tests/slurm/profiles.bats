@@ -36,6 +36,7 @@ profile() { jq -r .policy.profile /var/lib/burro/pool.json; }
     await "$extra" R
     refused_job "at most 8 hours" guest2 -p interactive -t 8:01:00
     refused_job "at most 8 CPUs" guest2 -p interactive -n 9
+    refused_job "heterogeneous" guest2 -n 1 : -n 1
     refused_job "lock everyone else out" guest2 --exclusive
 }
 

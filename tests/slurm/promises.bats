@@ -97,6 +97,7 @@ teardown() { empty_queue; }
     external=$(submit guest1 -n 8 --mem=1000)
     started "$external"
     member=$(submit member1 -n 8 --mem=1000)
+    started "$member"
     submit member1 -n 8 --gres=gpu --array=1-50
     submit guest1 --array=1-50
     one=$(submit member1 -p interactive -n 8)

@@ -56,7 +56,8 @@ untouched() {
     old=$(submit guest1 -n 2 --gres=gpu)
     started "$cpu" "$old"
     young=$(submit guest2 -n 2 --gpus-per-node=1)
-    started "$young" "$(submit member2 -n 2)" "$(submit member2 -p interactive -n 3)"
+    started "$young"
+    started "$(submit member2 -n 2)" "$(submit member2 -p interactive -n 3)"
     member=$(submit member1 -n 2 --gpus=1)
     started "$member"
     same "$(field "$young" Restarts)" 1

@@ -17,7 +17,8 @@ teardown() {
 
 # Usage: terminal USER [SHELL]   Opens a terminal with the user's login shell.
 terminal() {
-    tmux -f /dev/null new-session -d -x 200 -y 50 "su -s ${2:-/bin/bash} - $1" 3>&-
+    tmux -f /dev/null new-session -d -x 200 -y 50 -c "/home/$1" setpriv --reuid "$1" --regid "$1" --init-groups \
+        env -i HOME="/home/$1" USER="$1" TERM=xterm PATH="$PATH" SHELL="${2:-/bin/bash}" "${2:-/bin/bash}" -l 3>&-
 }
 type_in() { tmux send-keys -l "$1" && tmux send-keys Enter; }
 on_screen() { tmux capture-pane -p -J -S -200 | grep -qE "$1"; }
@@ -37,7 +38,7 @@ shows() { eventually on_screen "$1"; }
     eventually queue_is_empty
 }
 
-@test "zsh and tcsh keep their own start-up files and prompts" {
+@test "zsh and tcsh keep their own start-up files and prompts, and closing the terminal frees the job" {
     printf 'export FROM_ENV=yes\n' >/home/member2/.zshenv
     printf 'precmd() { PROMPT="zed> " }\n' >/home/member2/.zshrc
     printf 'set prompt = "tee> "\n' >/home/member2/.tcshrc
@@ -64,7 +65,7 @@ shows() { eventually on_screen "$1"; }
     shows '^\(sinter\) '
     type_in 'echo "all=$(srun hostname | wc -l) four=$(srun -n 4 hostname | wc -l)"'
     shows '^all=6 four=4'
-    type_in 'srun -n 3 mpi_sum; mpirun --oversubscribe -n 2 mpi_sum </dev/null'
+    type_in 'srun -n 3 mpi_sum; mpirun --mca oob_tcp_if_include lo -n 2 mpi_sum </dev/null'
     shows '^ranks=3 sum=3'
     shows '^ranks=2 sum=1'
     type_in 'srun -n 1 --pty sh -c '\''printf "name? "; read -r x; test -t 0 && echo "got $x"'\'

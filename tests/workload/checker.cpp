@@ -41,10 +41,8 @@ Job parse(std::string_view line) {
     job.cpus = number(value(tres, "cpu=", ","));
     job.memory = static_cast<long>(burro::parse_size(value(tres, "mem=", ",")).mib());
     job.gpus = number(value(tres, "gres/gpu=", ","));
-    for (const auto& range : burro::split_list(job.started ? value(line, "CPU_IDs=") : "")) {
-        for (auto core = number(split(range, '-').front()); core <= number(split(range, '-').back()); ++core) {
-            job.cores.set(core);
-        }
+    for (const unsigned core : burro::parse_cpu_list(job.started ? value(line, "CPU_IDs=") : "")) {
+        job.cores.set(core);
     }
     return job;
 }
@@ -98,8 +96,10 @@ void Checker::record(const std::string& promise, unsigned job) {
     fmt::print("# {} broken by job {}\n", promise, job);
     for (const auto& [id, each] : m_jobs) {
         fmt::print("#   {} {} {} {} cpus={} mem={} gpus={} cores={} priority={}\n", id, each.user, each.partition,
-                   each.started ? "started" : each.ready ? "ready" : "held", each.cpus, each.memory, each.gpus,
-                   each.cores.to_string(), each.priority);
+                   each.started ? "started"
+                   : each.ready ? "ready"
+                                : "held",
+                   each.cpus, each.memory, each.gpus, each.cores.to_string(), each.priority);
     }
 }
 
@@ -183,7 +183,8 @@ std::pair<unsigned, std::string> Checker::overdue() const {
     }
     const Job* head = first_in_line(m_jobs, &Job::is_external);
     const bool fits = head != nullptr && all.cpus + head->cpus <= node_cpus && all.gpus + head->gpus <= node_gpus &&
-                      all.memory + head->memory <= node_memory && all.memory - members.memory + head->memory <= node_memory / 2;
+                      all.memory + head->memory <= node_memory &&
+                      all.memory - members.memory + head->memory <= node_memory / 2;
     return {fits ? head->id : 0, fits ? "P7" : ""};
 }
 

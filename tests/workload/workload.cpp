@@ -9,6 +9,7 @@
 
 #include <random>
 #include <thread>
+#include <utility>
 
 namespace {
 
@@ -21,11 +22,16 @@ public:
     explicit Workload(unsigned seed) : m_random(seed), m_checker(applied_pool().uses_weights()) {}
 
     void step() {
-        const auto jobs = m_checker.jobs();
-        // The queue hovers around ten jobs: enough to fill the node, few enough to keep moving.
-        if (below(20) >= jobs.size()) {
+        std::vector<Job> started;
+        std::vector<Job> waiting;
+        for (const auto& [id, job] : m_checker.jobs()) {
+            (job.started ? started : waiting).push_back(job);
+        }
+        // A short queue keeps the node full and still moving.
+        const auto& chosen = waiting.empty() || (!started.empty() && below(3) > 0) ? started : waiting;
+        if (below(12) >= 2 * waiting.size() + started.size() / 2) {
             submit();
-        } else if (const Job job = std::next(jobs.begin(), below(jobs.size()))->second; below(4) == 0) {
+        } else if (const Job& job = chosen[below(chosen.size())]; below(4) == 0) {
             update(job);
         } else {
             m_checker.expect_end(job.id);
@@ -47,14 +53,14 @@ private:
     }
 
     void submit() {
-        const std::string user = one_of({"member1", "member2", "guest1", "guest2"});
+        const std::string user = one_of({"member1", "member2", "guest1", "guest2", "guest2"});
         attempt("submissions", user,
                 {"sbatch", "--output=/dev/null", "--wrap=exec sleep 9999",
-                 "--ntasks=" + one_of({"1", "1", "1", "2", "2", "3", "4", "6", "8"}),
-                 "--mem=" + one_of({"500", "500", "1000", "1000", "2000", "4000", "7000", "13000"}),
+                 "--ntasks=" + one_of({"1", "1", "1", "1", "2", "2", "2", "3", "4", "4", "8"}),
+                 "--mem=" + one_of({"500", "500", "500", "500", "1000", "1000", "1000", "2000", "4000", "13000"}),
                  "--gres=gpu:" + one_of({"0", "0", "0", "0", "1", "1", "2"}),
-                 "--time=" + one_of({"60", "60", "400", "400", "400", "2-0", "3-0"}),
-                 "--partition=" + one_of({"batch", "batch", "batch", "batch", "interactive"}),
+                 "--time=" + one_of({"60", "60", "60", "400", "400", "400", "400", "2-0", "3-0"}),
+                 "--partition=" + std::string(below(user.starts_with("guest") ? 15 : 4) == 0 ? "interactive" : "batch"),
                  one_of({"--requeue", "--requeue", "--requeue", "--nice=500", "--no-requeue"})});
     }
 
@@ -64,10 +70,11 @@ private:
             attempt("updates", job.user, {"scontrol", job.priority == 0 ? "release" : "hold", id});
             return;
         }
-        attempt("updates", job.user,
-                {"scontrol", "update", "job", id,
-                 one_of({"TimeLimit=50", "TimeLimit=9-0", "MinMemoryNode=800", "MinMemoryNode=15000", "Gres=gpu:1",
-                         "Partition=interactive", "QOS=burro-member", "Account=burro-members", "Nice=10", "Requeue=0"})});
+        attempt(
+            "updates", job.user,
+            {"scontrol", "update", "job", id,
+             one_of({"TimeLimit=50", "TimeLimit=9-0", "MinMemoryNode=800", "MinMemoryNode=15000", "Gres=gpu:1",
+                     "Partition=interactive", "QOS=burro-member", "Account=burro-members", "Nice=10", "Requeue=0"})});
     }
 
     /// Waits until nothing that should start is waiting. P5 sets how long that may take.

@@ -30,6 +30,9 @@ std::string printable(std::string_view text);
 /// The choice with the fewest edits from `word`, ignoring case. `choices` must not be empty.
 std::string nearest_spelling(std::string_view word, const Strings& choices);
 
+/// Reads "0-2,5" as 0, 1, 2, 5.
+std::vector<unsigned> parse_cpu_list(std::string_view text);
+
 /// "1 CPU", "2 CPUs".
 std::string counted(unsigned long long count, std::string_view noun);
 

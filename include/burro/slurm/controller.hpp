@@ -8,6 +8,8 @@ namespace burro::slurm {
 /// The unfinished jobs of every partition.
 Queue load_queue();
 Queue load_queue_of(Uid owner);
+/// Nothing if it has finished.
+std::optional<QueuedJob> load_job(JobId job);
 
 /// Nothing if no job has changed since the last call with this `seen`.
 std::optional<Queue> load_queue_if_changed(Timestamp& seen);
@@ -27,6 +29,9 @@ void cancel(JobId job);
 void move_to_partition(JobId job, std::string partition);
 void set_time_limit(JobId job, Minutes limit);
 void release(JobId job);
+
+/// Resumes jobs that the gang scheduler left paused when it was turned off. It does nothing while that is on.
+void resume_after_gang(const std::vector<JobId>& jobs);
 
 /// Whether slurmctld has heard of the association from slurmdbd.
 bool knows_association(const std::string& user, const std::string& account);

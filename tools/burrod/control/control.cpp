@@ -4,7 +4,9 @@
 #include "burro/host/paths.hpp"
 #include "burro/host/published.hpp"
 #include "burro/host/socket.hpp"
+#include "burro/policy/room.hpp"
 #include "burro/slurm/controller.hpp"
+#include "gatekeeper.hpp"
 #include "reclaimer.hpp"
 #include "requests.hpp"
 
@@ -57,6 +59,29 @@ void release_started_jobs(const Pool& pool, const Queue& queue) {
     }
 }
 
+/// After a change of the sharing, waiting external jobs go to the partition that is now theirs.
+void move_waiting_jobs(const Pool& pool, const Queue& queue) {
+    const std::string home = pool.batch_partition(UserClass::external);
+    for (const auto& job : queue) {
+        if (job.state == QueuedJob::State::pending && is_external(pool, job) && job.partition != home) {
+            slurm::move_to_partition(job.id, home);
+        }
+    }
+}
+
+/// After a change to weighted sharing, nothing else would resume them. An admin's `scontrol suspend` sets priority 0.
+void resume_paused_jobs(const Pool& pool, const Queue& queue) {
+    std::vector<JobId> paused;
+    for (const auto& job : queue) {
+        if (job.state == QueuedJob::State::suspended && job.priority != 0 && pool.is_batch(job.partition)) {
+            paused.push_back(job.id);
+        }
+    }
+    if (!paused.empty()) {
+        slurm::resume_after_gang(paused);
+    }
+}
+
 class QueueWatch {
 public:
     void operator()(const Pool& pool) {
@@ -69,13 +94,18 @@ public:
         m_reclaimer.act(pool, m_queue);
         if (pool.uses_gang()) {
             release_started_jobs(pool, m_queue);
+        } else {
+            resume_paused_jobs(pool, m_queue);
         }
+        m_gatekeeper.act(pool, m_queue);
+        move_waiting_jobs(pool, m_queue);
     }
 
 private:
     Timestamp m_seen;
     Queue m_queue;
     Reclaimer m_reclaimer;
+    Gatekeeper m_gatekeeper;
 };
 
 } // namespace

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "burro/policy/queue.hpp"
+
+// The arithmetic of weighted sharing.
+namespace burro {
+
+using Interval = std::chrono::duration<double>;
+
+/// What a job's cgroup did in a short time.
+struct CpuActivity {
+    Interval span{};
+    Interval used{};   ///< CPU time.
+    Interval waited{}; ///< The kernel's "full" pressure: waiting for other cgroups, averaged over the busy CPUs.
+};
+
+/// How many CPUs the job had work for, from 1 to `cpus`.
+double busy_cpus(const CpuActivity& activity, unsigned cpus);
+
+/// The kernel spreads a cgroup's cpu.weight over the CPUs on which it has work, so it grows with those.
+unsigned cpu_weight(const Pool& pool, UserClass user, double busy_cpus);
+
+/// What the job's slowest thread lost, with `shared` of its `cpus` also given to other jobs.
+Interval time_lost(const CpuActivity& activity, unsigned cpus, unsigned shared);
+
+/// How much to add now to the limit of a job that has lost `lost` in all and was given `granted` so far.
+/// It never reaches into a reservation, nor past the policy's bound.
+Minutes extension_due(const Pool& pool, const QueuedJob& job, Interval lost, Minutes granted,
+                      const std::vector<Reservation>& reservations);
+
+} // namespace burro

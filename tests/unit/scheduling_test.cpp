@@ -1,0 +1,152 @@
+#include "burro/policy/overtaking.hpp"
+#include "burro/policy/reclaim.hpp"
+#include "burro/policy/weights.hpp"
+#include "pools.hpp"
+
+#include "catch.hpp"
+
+#include <bit>
+#include <random>
+
+using namespace burro;
+using namespace burro::test;
+using namespace std::chrono_literals;
+
+namespace {
+
+constexpr auto member = UserClass::member;
+constexpr auto external = UserClass::external;
+
+std::vector<unsigned> victims(const QueueBuilder& jobs, const std::vector<Reservation>& reservations = {}) {
+    std::vector<unsigned> ids;
+    for (const JobId id : choose_reclaim(jobs.pool, jobs.queue, reservations, noon).value_or(Reclaim{}).victims) {
+        ids.push_back(raw(id));
+    }
+    return ids;
+}
+
+Gates gates(const QueueBuilder& jobs, Timestamp when = noon) {
+    return choose_gates(jobs.pool, jobs.queue, when);
+}
+
+} // namespace
+
+TEST_CASE("reclaim prefers a job that can be requeued, then the youngest") {
+    QueueBuilder jobs;
+    jobs.running(external, {.gpus = 1});
+    jobs.running(external, {.gpus = 1});
+    jobs.waiting(member, {.gpus = 1});
+    CHECK(victims(jobs) == std::vector{2U});
+    jobs.queue[1].requeueable = false;
+    CHECK(victims(jobs) == std::vector{1U});
+    CHECK(victims(jobs, {{"works", noon + 30min, noon + 2h, 8}}).empty());
+    CHECK(victims(jobs, {{"works", noon + 1h, noon + 2h, 8}}).size() == 1);
+}
+
+TEST_CASE("reclaim takes the model that was asked for, and counts GPUs that are coming free") {
+    QueueBuilder jobs;
+    jobs.pool.machine.gpus = {{"a100", 1}, {"t4", 2}};
+    jobs.running(external, {.gpus = 1, .model = "a100"});
+    jobs.running(external, {.gpus = 1, .model = "t4"});
+    jobs.waiting(member, {.gpus = 1, .model = "a100"});
+    CHECK(victims(jobs) == std::vector{1U});
+    jobs.queue[0].state = QueuedJob::State::completing;
+    CHECK(victims(jobs).empty());
+}
+
+TEST_CASE("reclaim kills exactly as few as a search of every subset finds") {
+    std::mt19937 random(3);
+    const auto below = [&](unsigned limit) { return static_cast<unsigned>(random() % limit); };
+    int reclaims = 0;
+    for (int round = 0; round < 3000; ++round) {
+        QueueBuilder jobs;
+        jobs.pool.machine = {"burro", 64, Bytes::from_mib(40000), {{"", 8}}};
+        unsigned free_gpus = 8;
+        long free_mib = 40000;
+        while (free_gpus > 0 && below(8) > 0) {
+            const auto& job = jobs.running(below(5) == 0 ? member : external, {1, 500ULL * (1 + below(9)), 1 + below(std::min(free_gpus, 3U))});
+            free_gpus -= total(job.gpus);
+            free_mib -= static_cast<long>(job.memory.mib());
+        }
+        const Queue holders = jobs.queue;
+        const Size need{1, 2000ULL * (1 + below(19)), 1 + below(8)};
+        jobs.waiting(member, need);
+
+        int fewest_for_gpus = 99;
+        int fewest_for_both = 99;
+        for (unsigned subset = 0; subset < 1U << holders.size(); ++subset) {
+            long gpus = free_gpus;
+            long mib = free_mib;
+            for (std::size_t i = 0; i < holders.size(); ++i) {
+                const bool killed = (subset >> i & 1U) != 0 && holders[i].account == "burro-external";
+                gpus += killed ? total(holders[i].gpus) : 0;
+                mib += killed ? static_cast<long>(holders[i].memory.mib()) : 0;
+            }
+            const int size = gpus >= need.gpus ? std::popcount(subset) : 99;
+            fewest_for_gpus = std::min(fewest_for_gpus, size);
+            fewest_for_both = std::min(fewest_for_both, mib >= static_cast<long>(need.mib) ? size : 99);
+        }
+        const int expected = fewest_for_both == fewest_for_gpus && fewest_for_gpus != 99 ? fewest_for_gpus : 0;
+        REQUIRE(static_cast<int>(victims(jobs).size()) == expected);
+        reclaims += expected > 0 ? 1 : 0;
+    }
+    CHECK(reclaims > 300);
+}
+
+TEST_CASE("a gate opens only while a harmless job would pass") {
+    QueueBuilder jobs;
+    jobs.running(member, {.gpus = 2});
+    jobs.waiting(member, {.mib = 15000, .gpus = 1});
+    CHECK(gates(jobs) == Gates{});
+    jobs.waiting(external, {.mib = 2000});
+    CHECK(gates(jobs) == Gates{.members = true});
+
+    SECTION("an array may be any number of tasks") {
+        jobs.queue.back().is_waiting_array = true;
+        CHECK(gates(jobs) == Gates{});
+    }
+    SECTION("the members' later jobs need their memory too") {
+        jobs.waiting(member, {.mib = 8000, .gpus = 1});
+        CHECK(gates(jobs) == Gates{});
+    }
+    SECTION("a GPU that can be reclaimed is no reason to wait") {
+        jobs.queue.front().account = "burro-external";
+        CHECK(gates(jobs) == Gates{});
+    }
+}
+
+TEST_CASE("small external jobs pass one at the memory cap, but not for ever") {
+    QueueBuilder jobs;
+    jobs.running(external, {.mib = 7000});
+    jobs.waiting(external, {.mib = 7000});
+    jobs.waiting(external, {});
+    CHECK(gates(jobs) == Gates{.external = true});
+    CHECK(gates(jobs, noon + 49h) == Gates{});
+    jobs.queue[1].memory = Bytes::from_mib(100);
+    jobs.queue[1].cpus = 8;
+    CHECK(gates(jobs) == Gates{});
+}
+
+TEST_CASE("each contended CPU is split as the policy says, whatever the jobs' sizes") {
+    Pool pool = open_pool("sharing: weighted");
+    pool.machine.cpus = GENERATE(2U, 64U, 256U);
+    const double ours = cpu_weight(pool, member, 1);
+    const double theirs = 1.0 * cpu_weight(pool, external, pool.machine.cpus) / pool.machine.cpus;
+    CHECK(ours / (ours + theirs) == Approx(0.9).margin(0.002));
+    CHECK(cpu_weight(pool, member, pool.machine.cpus) == 10000);
+    // One thread on eight CPUs, getting a tenth of a core, is one busy CPU; eight such threads are eight.
+    CHECK(busy_cpus({10s, 1s, 9s}, 8) == Approx(1));
+    CHECK(busy_cpus({10s, 8s, 9s}, 8) == Approx(8));
+}
+
+TEST_CASE("a limit grows by what was lost, within its bound and never into a reservation") {
+    CHECK(time_lost({10s, 0s, 1s}, 8, 1) == 8s);
+    CHECK(time_lost({10s, 0s, 9s}, 8, 0) == 0s);
+    const Pool pool = open_pool("sharing: weighted\nweighted: {max_stretch: 2}");
+    const QueuedJob job{.ends = noon, .time_limit = 70min};
+    CHECK(extension_due(pool, job, 12.5min, 10min, {}) == 3min);
+    CHECK(extension_due(pool, job, 500min, 10min, {}) == 50min);
+    CHECK(extension_due(pool, job, 500min, 10min, {{"reboot", noon + 330s, noon + 1h, 8}}) == 5min);
+    CHECK(extension_due(pool, job, 500min, 10min, {{"reboot", noon - 1min, noon + 1h, 8}}) == 0min);
+    CHECK(extension_due(pool, job, 500min, 10min, {{"past", noon - 2h, noon - 1h, 8}}) == 50min);
+}
