@@ -78,13 +78,8 @@ std::optional<Microseconds> Cgroup::core_wait() const {
 }
 
 std::optional<unsigned> Cgroup::cpu_count() const {
-    std::optional<unsigned> count;
-    for (const auto& range : split_list(read("cpuset.cpus.effective"))) {
-        const auto ends = split(range, '-');
-        count = count.value_or(0) + 1 + parse_number<unsigned>(ends.back()).value_or(0) -
-                parse_number<unsigned>(ends.front()).value_or(0);
-    }
-    return count;
+    const auto count = static_cast<unsigned>(parse_cpu_list(read("cpuset.cpus.effective")).size());
+    return count > 0 ? std::optional(count) : std::nullopt;
 }
 
 std::optional<MemoryReading> Cgroup::memory() const {

@@ -22,7 +22,7 @@ namespace {
 
 using People = std::map<std::string, Person>;
 
-const Strings services{"burrod-control"};
+const Strings services{"burrod-control", "burrod-node"};
 const Path control_user_file = "/etc/systemd/system/burrod-control.service.d/slurm-user.conf";
 /// For the admin's eyes. Lines in files and descriptions in slurmdbd carry their own marks.
 const Path inventory_file = Path(paths::state_dir) / "inventory";

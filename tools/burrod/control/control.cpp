@@ -1,8 +1,8 @@
 #include "control.hpp"
 
+#include "burro/host/duty.hpp"
 #include "burro/host/log.hpp"
 #include "burro/host/paths.hpp"
-#include "burro/host/published.hpp"
 #include "burro/host/socket.hpp"
 #include "burro/policy/room.hpp"
 #include "burro/slurm/controller.hpp"
@@ -10,44 +10,12 @@
 #include "reclaimer.hpp"
 #include "requests.hpp"
 
-#include <algorithm>
 #include <csignal>
-#include <thread>
 
 namespace burro {
 namespace {
 
 using namespace std::chrono_literals;
-using Clock = std::chrono::steady_clock;
-
-/// Repeats a duty for ever on a thread of its own, so that one that hangs holds up no other.
-/// A slow round is followed by a longer pause, to spare the daemons that it asks.
-void repeat(std::string name, Clock::duration pause, std::function<void(const Pool&)> duty) {
-    std::thread([name = std::move(name), pause, duty = std::move(duty)] {
-        std::string last_failure;
-        std::optional<Pool> pool;
-        for (;;) {
-            const auto start = Clock::now();
-            std::string failure;
-            const auto guarded = [&](const std::function<void()>& step) {
-                try {
-                    step();
-                } catch (const std::exception& error) {
-                    failure = error.what();
-                }
-            };
-            guarded([&] { pool = applied_pool(); }); // a damaged snapshot leaves the last good one
-            if (pool) {
-                guarded([&] { duty(*pool); });
-            }
-            if (failure != last_failure) {
-                log("{}: {}", name, failure.empty() ? "works again" : failure);
-                last_failure = failure;
-            }
-            std::this_thread::sleep_for(pause + std::min<Clock::duration>(4 * (Clock::now() - start), 4s));
-        }
-    }).detach();
-}
 
 /// The gang scheduler never resumes a held job, which would keep its memory and GPUs for ever.
 void release_started_jobs(const Pool& pool, const Queue& queue) {

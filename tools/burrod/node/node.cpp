@@ -1,11 +1,13 @@
 #include "node.hpp"
 
 #include "burro/host/command.hpp"
+#include "burro/host/duty.hpp"
 #include "burro/host/socket.hpp"
 #include "burro/measure/node_client.hpp"
 #include "burro/slurm/session.hpp"
 #include "depositor.hpp"
 #include "requests.hpp"
+#include "weights.hpp"
 
 #include <malloc.h>
 #include <sys/resource.h>
@@ -52,6 +54,8 @@ void run_node() {
     start_part([&] { spool.save_for_ever(); });
     start_part([&] { deposit_for_ever(spool); });
     start_part([&] { sampler.sample_for_ever(); });
+    Weights weights([&] { return sampler.job_cgroups(); });
+    repeat("weights", std::chrono::milliseconds{500}, [&](const Pool& pool) { weights.tend(pool); });
     start_part([&] {
         serve(node_socket,
               [&](Uid caller, const std::string& request) { return answer_request(sampler, spool, caller, request); });

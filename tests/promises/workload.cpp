@@ -1,4 +1,4 @@
-// Usage, as root in the sandbox: workload SEED STEPS
+// Usage, as root in the sandbox: random_workload SEED STEPS
 // Submits, updates and cancels at random, and prints how often each promise was broken.
 
 #include "burro/base/error.hpp"

@@ -1,0 +1,2 @@
+profile: public
+help: hpc@example.org

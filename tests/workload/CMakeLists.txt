@@ -1,2 +1,0 @@
-add_executable(workload workload.cpp checker.cpp)
-target_link_libraries(workload PRIVATE burro)

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "burro/policy/weights.hpp"
+
+#include <functional>
+
+namespace burro {
+
+/// Lengthens the time limits of jobs that had to share. What each was given is kept on disk, so that the bound
+/// holds across restarts and a requeued job starts again with the limit that it asked for.
+class Extensions {
+public:
+    Extensions();
+
+    void add_loss(const Pool& pool, const QueuedJob& job, Interval lost);
+
+    /// Settles the jobs that no longer run here.
+    void close_ended(const std::function<bool(JobId)>& is_followed);
+
+private:
+    struct Account {
+        Timestamp started;
+        Minutes granted{};
+        Interval lost{};
+        std::chrono::steady_clock::time_point next_request; ///< Spares slurmctld when nothing can be done.
+    };
+
+    void save() const;
+
+    std::map<JobId, Account> m_accounts;
+};
+
+} // namespace burro

@@ -1,0 +1,96 @@
+#include "weights.hpp"
+
+#include "burro/base/error.hpp"
+#include "burro/policy/room.hpp"
+#include "burro/slurm/controller.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace burro {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr unsigned kernel_default_weight = 100;
+
+} // namespace
+
+void Weights::follow_jobs() {
+    const auto cgroups = m_job_cgroups();
+    std::erase_if(m_jobs, [&](const auto& entry) { return !cgroups.contains(entry.first); });
+    for (const auto& [id, folder] : cgroups) {
+        if (m_jobs.contains(id) || !std::filesystem::exists(folder)) {
+            continue;
+        }
+        if (auto job = slurm::load_job(id); job && job->holds_resources()) {
+            m_jobs.emplace(id, Job{folder, Cgroup(folder), std::move(*job)});
+        }
+    }
+}
+
+void Weights::measure(const Pool& pool, Job& job, unsigned shared_cpus) {
+    if (shared_cpus == 0) {
+        job.counters.reset();
+        return;
+    }
+    const auto when = std::chrono::steady_clock::now();
+    // Often on a small machine; on a full large one, as often as a small part of a core allows.
+    if (job.counters && when - job.counters->when < std::max<Interval>(1s, 20ms * m_jobs.size())) {
+        return;
+    }
+    const auto cpu = job.cgroup.cpu_time();
+    if (!cpu) {
+        return;
+    }
+    const Counters now{when, cpu->user + cpu->system, job.cgroup.core_wait().value_or(0us)};
+    if (const auto before = std::exchange(job.counters, now)) {
+        const CpuActivity activity{now.when - before->when, now.used - before->used, now.waited - before->waited};
+        job.busy_cpus = busy_cpus(activity, job.slurm.cpus);
+        m_extensions.add_loss(pool, job.slurm, time_lost(activity, job.slurm.cpus, shared_cpus));
+    }
+}
+
+void Weights::set_weight(const Pool& pool, Job& job) {
+    // A member's job is taken to be busy on all of its CPUs, so a burst of work never finds it too light.
+    const unsigned weight = !pool.uses_weights()           ? kernel_default_weight
+                            : is_external(pool, job.slurm) ? cpu_weight(pool, UserClass::external, job.busy_cpus)
+                                                           : cpu_weight(pool, UserClass::member, job.slurm.cpus);
+    const Path control = job.folder / "cpu.weight";
+    if (weight == job.weight || read_file(control) == "1\n") { // a red card stays
+        return;
+    }
+    if (const Fd file(::open(control.c_str(), O_WRONLY | O_CLOEXEC)); file) {
+        write_all(file.get(), std::to_string(weight));
+    } else if (errno != ENOENT) {
+        throw_errno("cannot open {}", control.string());
+    }
+    job.weight = weight;
+}
+
+void Weights::tend(const Pool& pool) {
+    if (pool.uses_weights()) {
+        follow_jobs();
+    }
+    std::map<unsigned, unsigned> jobs_on_cpu;
+    for (const auto& [id, job] : m_jobs) {
+        for (const unsigned cpu : job.slurm.cores) {
+            ++jobs_on_cpu[cpu];
+        }
+    }
+    for (auto& [id, job] : m_jobs) {
+        set_weight(pool, job);
+    }
+    if (!pool.uses_weights()) {
+        m_jobs.clear();
+    }
+    for (auto& [id, job] : m_jobs) {
+        const auto shared = std::ranges::count_if(job.slurm.cores, [&](unsigned cpu) { return jobs_on_cpu[cpu] > 1; });
+        measure(pool, job, static_cast<unsigned>(shared));
+    }
+    m_extensions.close_ended([&](JobId id) { return m_jobs.contains(id); });
+}
+
+} // namespace burro
