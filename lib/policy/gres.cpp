@@ -30,7 +30,10 @@ std::string_view take_until(std::string_view& text, std::string_view separators)
 }
 
 void add_item(GpuList& list, std::string_view item) {
-    item = item.substr(0, item.find('('));
+    // A note such as "(IDX:0)" may follow, and a model that is not named may read "(null)".
+    if (const auto note = item.rfind('('); note != std::string_view::npos && !item.substr(note).starts_with("(null)")) {
+        item = item.substr(0, note);
+    }
     // Slurm finds its prefix anywhere in the item.
     for (const std::string_view prefix : {"gres:", "gres/"}) {
         if (const auto found = item.rfind(prefix); found != std::string_view::npos) {
