@@ -8,8 +8,11 @@
 #include <slurm/slurmdb.h>
 
 #include <algorithm>
-#include <array>
 #include <span>
+
+// Exported by libslurm, but not in its public headers.
+extern "C" std::int64_t slurm_bit_size(bitstr_t* bitmap);
+extern "C" int slurm_bit_test(bitstr_t* bitmap, std::int64_t bit);
 
 namespace burro::slurm {
 namespace {
@@ -70,6 +73,19 @@ QueuedJob::Wait wait_of(const slurm_job_info_t& job) {
     }
 }
 
+/// Slurm 24.11 dropped the public way to ask. The bitmap of cores is the first member of the private record in
+/// every release from 22.05 to 26.05.
+std::vector<unsigned> cores_of(const job_resources_t& resources) {
+    bitstr_t* bitmap = *reinterpret_cast<bitstr_t* const*>(&resources);
+    std::vector<unsigned> cores;
+    for (unsigned core = 0; bitmap != nullptr && core < slurm_bit_size(bitmap); ++core) {
+        if (slurm_bit_test(bitmap, core) != 0) {
+            cores.push_back(core);
+        }
+    }
+    return cores;
+}
+
 /// Reads "cpu=2,mem=4G,gres/gpu=1", and the GPUs' models from wherever Slurm has them.
 void read_resources(const slurm_job_info_t& job, QueuedJob& result) {
     unsigned gpu_count = 0;
@@ -83,9 +99,8 @@ void read_resources(const slurm_job_info_t& job, QueuedJob& result) {
             gpu_count = parse_number<unsigned>(value).value_or(0);
         }
     }
-    if (std::array<char, 4096> cores{}; result.holds_resources() && job.job_resrcs != nullptr &&
-        slurm_job_cpus_allocated_str_on_node_id(cores.data(), cores.size(), job.job_resrcs, 0) == SLURM_SUCCESS) {
-        result.cores = parse_cpu_list(cores.data());
+    if (result.holds_resources() && job.job_resrcs != nullptr && job.num_nodes == 1) {
+        result.cores = cores_of(*job.job_resrcs);
     }
     if (result.holds_resources() && job.gres_detail_cnt > 0) {
         result.gpus = parse_gres(view(job.gres_detail_str[0])).gpus;
@@ -138,10 +153,10 @@ Queue to_queue(job_info_msg_t* message) {
             .held_by_owner = job.priority == 0 && job.state_reason == WAIT_HELD_USER,
             .is_script = job.batch_flag != 0,
             .is_waiting_array = job.array_task_str != nullptr,
-.requeueable = job.batch_flag != 0 && job.requeue != 0,
+            .requeueable = job.batch_flag != 0 && job.requeue != 0,
             .submitted = timestamp(job.submit_time),
             .eligible = timestamp(job.eligible_time),
-.started = timestamp(job.start_time),
+            .started = timestamp(job.start_time),
             // Slurm moves the end of a paused job only when it resumes.
             .ends = timestamp(job.end_time) +
                     (state == QueuedJob::State::suspended ? now() - timestamp(job.suspend_time) : Seconds{}),
@@ -268,7 +283,8 @@ void move_to_partition(JobId job, std::string partition) {
 }
 
 void set_time_limit(JobId job, Minutes limit) {
-    check(update(job, [&](job_desc_msg_t& change) { change.time_limit = static_cast<std::uint32_t>(limit.count()); }), "change the job's time limit");
+    check(update(job, [&](job_desc_msg_t& change) { change.time_limit = static_cast<std::uint32_t>(limit.count()); }),
+          "change the job's time limit");
 }
 
 void release(JobId job) {
