@@ -113,10 +113,12 @@ std::optional<Bytes> Cgroup::charged_memory() {
 }
 
 std::optional<unsigned> Cgroup::oom_kills() const {
-    const auto text = read("memory.events");
-    const auto kills = value_of(text, "oom_kill");
-    // With no "oom", it was the whole machine that ran out.
-    return kills ? std::optional(value_of(text, "oom") > 0U ? static_cast<unsigned>(*kills) : 0U) : std::nullopt;
+    const auto kills = value_of(read("memory.events"), "oom_kill");
+    return kills ? std::optional(static_cast<unsigned>(*kills)) : std::nullopt;
+}
+
+bool Cgroup::has_run_out() const {
+    return value_of(read("memory.events"), "oom") > 0U;
 }
 
 bool Cgroup::is_frozen() const {

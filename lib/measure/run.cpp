@@ -22,11 +22,6 @@ std::optional<Value> unless_zero(Value value) {
     return value == Value{} ? std::nullopt : std::optional(value);
 }
 
-template <typename Value>
-void keep_if_known(std::optional<Value>& stored, const std::optional<Value>& fresh) {
-    stored = fresh ? fresh : stored;
-}
-
 GpuUsage usage_of(const GpuReading& sum) {
     return {.minor = std::to_string(sum.minor),
             .utilisation = sum.span.count() > 0 ? std::optional(sum.busy / sum.span) : std::nullopt,
@@ -60,8 +55,12 @@ void Run::read_all(const Cgroup& job_cgroup, Instant when) {
         cpu_time = fresh;
         last_read = when;
     }
-    keep_if_known(core_wait, job_cgroup.core_wait());
-    keep_if_known(oom_kills, job_cgroup.oom_kills());
+    if (const auto waited = job_cgroup.core_wait()) {
+        core_wait = waited;
+    }
+    if (const auto kills = job_cgroup.oom_kills()) {
+        oom_kills = *kills > 0 && job_cgroup.has_run_out() ? *kills : 0;
+    }
 }
 
 void Run::set_frozen(bool is_frozen, Instant when) {

@@ -79,6 +79,9 @@ Advice more_memory(Runs runs, const Terms& terms) {
     }
     const auto& node = killed->usage.nodes.front();
     const Bytes had = *node.allocated_memory;
+    if (node.oom_kills == 0U) {
+        return "A process was killed because the whole machine ran out of memory, not for the job's own limit.";
+    }
     if (killed->usage.source == UsageSource::cgroup && node.peak_memory_bound &&
         node.peak_memory_bound->count < had.count / 10 * 9) {
         return fmt::format("A step ran out of memory and was killed, though the job's {} were not used up. "

@@ -4,7 +4,6 @@
 #include "burro/measure/node_client.hpp"
 #include "burro/slurm/accounting.hpp"
 #include "burro/slurm/live_jobs.hpp"
-#include "burro/slurm/live_steps.hpp"
 #include "burro/slurm/session.hpp"
 
 #include <algorithm>
@@ -76,8 +75,9 @@ void update_from_controller(LastRuns& runs, const JobName& name) {
     }
     for (auto& job : current) {
         const auto known = runs.find(job.id);
+        job.steps.emplace();
         if (is_named(job, name) && known != runs.end() && !known->second.end) {
-            job.steps = std::move(known->second.steps);
+            job.steps = std::move(known->second.steps).value_or(*job.steps);
             known->second = std::move(job);
         } else if (is_named(job, name)) {
             keep_later(runs, std::move(job));
@@ -98,40 +98,44 @@ bool is_last_word(const JobRecord& job) {
     return job.end && job.state != "REQUEUED" && (job.array_tasks.empty() || now() - *job.end > Minutes{2});
 }
 
-Usage usage_from_slurm(JobRecord job) {
-    if (!job.is_live() || !job.start) {
-        return accounting::usage_from_steps(job);
+/// Slurm's figures for the jobs that have no others.
+void fill_from_slurm(std::vector<JobReport>& reports) {
+    std::vector<JobRecord*> jobs;
+    for (auto& report : reports) {
+        if (report.usage.nodes.empty()) {
+            jobs.push_back(&report.job);
+        }
     }
-    auto steps = slurm::live_steps(job);
-    if (!steps.empty() && job.steps) {
-        std::ranges::copy_if(*job.steps, std::back_inserter(steps), has_ended);
+    accounting::add_running_steps(jobs);
+    for (auto& [job, usage] : reports) {
+        if (usage.nodes.empty()) {
+            usage = accounting::usage_from_steps(job);
+            // Slurm tells these apart only when a step ends.
+            if (job.is_live()) {
+                usage.nodes.front().user_time = usage.nodes.front().system_time = std::nullopt;
+            }
+        }
     }
-    job.steps = std::move(steps);
-    job.state.clear(); // Its steps now say as much as those of a job that has ended.
-    auto usage = accounting::usage_from_steps(job);
-    // Slurm tells these apart only when a step ends.
-    usage.nodes.front().user_time = usage.nodes.front().system_time = std::nullopt;
-    return usage;
 }
 
 std::vector<JobReport> reports_on(std::vector<JobRecord> jobs) {
     std::ranges::sort(jobs, {}, [](const JobRecord& job) { return std::tie(job.family, job.array_tasks, job.id); });
-    std::vector<std::optional<Usage>> summaries;
+    std::vector<JobReport> reports;
     std::vector<JobId> lacking;
-    for (const auto& job : jobs) {
-        if (!summaries.emplace_back(summary_of(job)) && job.start) {
+    for (auto& job : jobs) {
+        auto summary = summary_of(job);
+        if (!summary && job.start) {
             lacking.push_back(job.id);
         }
+        reports.push_back({std::move(job), std::move(summary).value_or(Usage{})});
     }
     const NodeFigures node(lacking);
-    std::vector<JobReport> reports;
-    for (std::size_t i = 0; i < jobs.size(); ++i) {
-        auto usage = summaries[i] ? std::move(summaries[i]) : node.of(jobs[i]);
-        if (!usage) {
-            usage = usage_from_slurm(jobs[i]);
+    for (auto& [job, usage] : reports) {
+        if (usage.nodes.empty()) {
+            usage = node.of(job).value_or(Usage{});
         }
-        reports.push_back({std::move(jobs[i]), std::move(*usage)});
     }
+    fill_from_slurm(reports);
     return reports;
 }
 

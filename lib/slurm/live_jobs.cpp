@@ -2,7 +2,6 @@
 
 #include "accounting/libslurm.hpp"
 #include "burro/base/error.hpp"
-#include "tres_text.hpp"
 
 #include <slurm/slurm_errno.h>
 
@@ -13,6 +12,16 @@ namespace burro::slurm {
 namespace {
 
 using accounting::JobRecord;
+
+/// From a list such as "cpu=2,mem=4G,gres/gpu=1". Empty if the name is not in it.
+std::string_view tres_value(std::string_view list, std::string_view name) {
+    for (const auto item : split(list, ',')) {
+        if (item.starts_with(name) && item.substr(name.size()).starts_with('=')) {
+            return item.substr(name.size() + 1);
+        }
+    }
+    return {};
+}
 
 void set_identity(JobRecord& record, const slurm_job_info_t& job) {
     record.id = record.family = JobId{job.job_id};

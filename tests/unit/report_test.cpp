@@ -80,6 +80,8 @@ TEST_CASE("advice after a kill keeps within the pool's limits") {
     CHECK_THAT(advice_for(report), has_text("on its srun line"));
     report.usage.nodes[0].peak_memory_bound = gib(120);
     CHECK_THAT(advice_for(report), has_text("--mem=200G"));
+    report.usage.nodes[0].oom_kills = 0;
+    CHECK_THAT(advice_for(report), has_text("whole machine"));
     report.job.state = "TIMEOUT";
     CHECK_THAT(advice_for(report), has_text("-t 2-00:00:00."));
     report.job.time_limit = std::chrono::days{7};

@@ -36,8 +36,10 @@ public:
     [[nodiscard]] std::optional<MemoryReading> memory() const;
     /// All its memory, cache included. This costs a small part of what memory() does.
     [[nodiscard]] std::optional<Bytes> charged_memory();
-    /// The processes killed for going over its limit, or a limit within it.
+    /// Its processes that were killed because it, a cgroup above it or the whole machine ran out of memory.
     [[nodiscard]] std::optional<unsigned> oom_kills() const;
+    /// Whether it, or a cgroup within it, has run out.
+    [[nodiscard]] bool has_run_out() const;
 
     [[nodiscard]] bool is_frozen() const;
     [[nodiscard]] bool has_processes() const;

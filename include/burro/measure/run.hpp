@@ -64,7 +64,7 @@ struct Run {
     CpuTime ended_tasks;
     unsigned uncounted_steps = 0;
     std::optional<Microseconds> core_wait;
-    std::optional<unsigned> oom_kills;
+    std::optional<unsigned> oom_kills; ///< For going over the job's own limits.
     MemoryPeak memory;
     std::array<std::optional<GpuReading>, 32> gpus; ///< Times are sums and memory is the peak.
 

@@ -1,6 +1,6 @@
 // Usage: workload LOG ACTION...   A job that measures itself, without cgroups.
 // LOG always holds "CPU_SECONDS PEAK_MIB", so the truth outlives a kill.
-//   hold MIB | free | burn CPU_SECONDS | sleep SECONDS | write PATH MIB
+//   hold MIB | free | burn CPU_SECONDS | sleep SECONDS | write PATH MIB | await PATH
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -84,6 +84,10 @@ int work(const std::vector<std::string>& words) {
             burn(std::stod(words.at(at++)));
         } else if (action == "sleep") {
             std::this_thread::sleep_for(std::chrono::duration<double>(std::stod(words.at(at++))));
+        } else if (action == "await") {
+            for (const auto& path = words.at(at++); ::access(path.c_str(), F_OK) != 0;) {
+                std::this_thread::sleep_for(std::chrono::milliseconds{200});
+            }
         } else if (action == "write") {
             write_file(words.at(at), std::stoi(words.at(at + 1)));
             at += 2;

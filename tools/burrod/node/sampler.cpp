@@ -18,7 +18,7 @@ using namespace std::chrono_literals;
 /// Sweeps come as often as 0.4% of a core allows, within these limits.
 constexpr int rest_per_work = 250;
 constexpr Instant::duration shortest_rest = 200ms;
-constexpr Instant::duration longest_rest = 10s;
+constexpr Instant::duration longest_rest = 30s;
 /// How often a run is read in full, even if its memory seems not to change.
 constexpr auto check_period = 60s;
 

@@ -1,0 +1,141 @@
+# sandbox: --vm --suite trixie
+# Enforcement, summaries, GPUs and privacy, on real cgroups.
+# shellcheck disable=SC2016  # jobs expand their own variables
+
+load ../slurm/helpers
+load ../slurm/report_helpers
+
+setup_file() {
+    systemctl start burrod-node
+    install /build/tests/vm/workload /usr/local/bin/
+    install /build/tests/vm/libnvidia-ml.so.1 /usr/lib/
+    mkdir /run/nvml
+}
+
+teardown() {
+    scancel -u member1
+}
+
+spool_holds() {
+    (($(find /var/lib/burro/node/spool -name '[0-9]*' | wc -l) == $1))
+}
+
+# Usage: await_measure JOB [SECONDS]
+await_measure() {
+    eventually figure_between "$1" 'select(.source == "cgroup").running_seconds' "${2:-0}" 1e9
+}
+
+@test "a job gets only its cores and GPUs, and END mail has its summary's figures" {
+    job=$(submit member1 --gres=gpu:1 --mail-type=END --wrap \
+        'nproc; for n in 0 1; do (: </dev/nvidia$n) 2>/dev/null && echo $n; done; workload truth hold 100 burn 1')
+    eventually has_mail member1 'Figures from'
+    same "$(head -n 3 "/home/member1/slurm-$job.out" | xargs)" '1 0'
+    eventually has_summaries "$job"
+    same "$(mail_to member1 | grep '^#' | grep -vE '^# (Name|User|Group|Exit code):')" "$(promseff "$job")"
+    same "$(figure "$job" .source)" cgroup
+}
+
+@test "the report is written within the user's quota, not root's" {
+    setquota -u member1 0 8 0 0 /scratch
+    job=$(submit member1 -o /scratch/out --wrap 'head -c 8192 /dev/zero')
+    finish "$job"
+    same "$(state "$job") $(stat -c %s /scratch/out)" 'CD 8192'
+}
+
+@test "each array task and an interactive job get their own summary" {
+    array=$(submit member1 --array=1-3 --wrap 'workload truth hold ${SLURM_ARRAY_TASK_ID}00')
+    interactive=$(as member1 sinter -- sh -c 'workload truth hold 50; printenv SLURM_JOB_ID' | tr -dc 0-9)
+    eventually has_summaries "$array" 3
+    same "$(figure "$array" '.peak_memory_bytes / 1048576 / 100 | round' | xargs)" '1 2 3'
+    eventually has_summaries "$interactive"
+    figure_between "$interactive" '.peak_memory_bytes / 1048576' 50 66
+    eventually spool_holds 0
+}
+
+@test "summaries wait out slurmdbd and a restart, keep to their run, and spare a foreign comment" {
+    noted=$(submit member1 --wrap 'workload truth hold 60 sleep 3600')
+    scontrol update job "$noted" AdminComment='ticket 7'
+    job=$(submit member1 --wrap 'workload truth hold $((100 + 100 * ${SLURM_RESTART_COUNT:-0})) sleep 3600')
+    eventually figure_between "$job" '.peak_memory_bytes / 1048576' 100 120
+    systemctl stop slurmdbd
+    scontrol requeue "$job"
+    await "$job" PD
+    scontrol update job "$job" StartTime=now
+    eventually figure_between "$job" '.peak_memory_bytes / 1048576' 200 220
+    scancel "$job" "$noted"
+    eventually spool_holds 3
+    systemctl restart burrod-node
+    systemctl start slurmdbd
+    patience=120 eventually has_summaries "$job" 2
+    same "$(for run in $(comments "$job"); do unpack "$run"; done | jq '.nodes.burro.used_memory / 1048576 / 100 | round' | xargs)" '1 2'
+    eventually spool_holds 0
+    same "$(comments "$noted")" 'ticket 7'
+    figure_between "$noted" 'select(.source == "cgroup").peak_memory_bytes / 1048576' 60 76
+}
+
+@test "a job that runs while burrod is down still gets its report, and later its summary" {
+    systemctl stop burrod-node
+    job=$(submit member1 --wrap 'workload truth hold 200 burn 1')
+    finish "$job"
+    systemctl start burrod-node
+    between "$(row "$(<"/home/member1/slurm-$job.out")" 'Memory Utilized' | cut -d' ' -f1)" 190 216
+    eventually has_summaries "$job"
+}
+
+@test "each GPU has its own mean and peak, whatever the load's rhythm, and an idle one earns advice" {
+    echo 'pulse 4096' >/run/nvml/0
+    echo 'idle 0' >/run/nvml/1
+    job=$(submit member1 --gres=gpu:2 --wrap 'until [ -e enough ]; do sleep 1; done')
+    eventually figure_between "$job" '.gpus[0].peak_memory_bytes' 1 1e12
+    echo 'pulse 1024' >/run/nvml/0
+    await_measure "$job" 15
+    touch /home/member1/enough
+    eventually has_summaries "$job"
+    figure_between "$job" '.gpus[0].utilization_percent' 26 41
+    report=$(<"/home/member1/slurm-$job.out")
+    same "$(row "$report" 'GPU 0 Memory')" '4.00 GB, 25.00% of 16.00 GB'
+    same "$(row "$report" 'GPU 1 Efficiency')" 0.00%
+    has "$(prose "$report")" 'Ask for --gres=gpu:1.'
+}
+
+@test "an old card is polled, a mute one is unknown, and a crash of NVML harms nothing" {
+    echo 'old 10' >/run/nvml/0
+    echo 'mute 20' >/run/nvml/1
+    first=$(submit member1 --gres=gpu:1)
+    second=$(submit member1 --gres=gpu:1)
+    eventually figure_between "$second" '.gpus[0].peak_memory_bytes' 1 1e12
+    same "$(figure "$first,$second" '.gpus | map(.minor, (.utilization_percent | numbers | round)) | @csv' | xargs)" '0,100 1'
+    daemon=$(systemctl show -P MainPID burrod-node)
+    echo crash >/run/nvml/0
+    eventually bash -c "! pgrep -P $daemon"
+    rm /run/nvml/0
+    same "$(systemctl show -P MainPID burrod-node) $(figure "$first" .source)" "$daemon cgroup"
+}
+
+@test "a suspended interactive job, and jobs that share a core, are told apart from idle ones" {
+    as member1 salloc -Q -p batch --no-shell -J shell
+    shell=$(squeue -h -n shell -o %i)
+    await_measure "$shell" 1
+    scontrol suspend "$shell"
+    eventually figure_between "$shell" .suspended_seconds 1 1e9
+    same "$(figure "$shell" .state)" SUSPENDED
+    scancel "$shell"
+    job=$(submit member1 -n 2 --wrap 'workload truth burn 3600')
+    submit member1 -p interactive -n 2 --wrap 'workload truth burn 3600 & workload truth burn 3600'
+    eventually figure_between "$job" .core_wait_seconds 3 1e9
+    has "$(promseff "$job")" 'Waiting for cores:'
+}
+
+@test "PrivateData hides a running job from all but its owner and operators" {
+    job=$(submit member1)
+    await_measure "$job"
+    same "$(as guest1 promseff --json "$job" | jq -r .source)" cgroup
+    echo PrivateData=jobs | tee -a /etc/slurm/slurm.conf >>/etc/slurm/slurmdbd.conf
+    systemctl restart slurmdbd
+    eventually sacctmgr -i modify user member2 set adminlevel=operator
+    systemctl restart slurmctld
+    eventually squeue
+    run -3 as guest1 promseff "$job"
+    same "$(as member1 promseff --json | jq -r .source)" cgroup
+    same "$(as member2 promseff --json "$job" | jq -r .source)" cgroup
+}
