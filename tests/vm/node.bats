@@ -6,7 +6,6 @@ load ../slurm/helpers
 load ../slurm/report_helpers
 
 setup_file() {
-    systemctl start burrod-node
     install /build/tests/vm/workload /usr/local/bin/
     install /build/tests/vm/libnvidia-ml.so.1 /usr/lib/
     mkdir /run/nvml

@@ -18,7 +18,7 @@ using namespace std::chrono_literals;
 /// Sweeps come as often as 0.4% of a core allows, within these limits.
 constexpr int rest_per_work = 250;
 constexpr Instant::duration shortest_rest = 200ms;
-constexpr Instant::duration longest_rest = 30s;
+constexpr Instant::duration longest_rest = 60s;
 /// How often a run is read in full, even if its memory seems not to change.
 constexpr auto check_period = 60s;
 
@@ -184,7 +184,6 @@ void Sampler::add_gpu_readings() {
 
 void Sampler::sample_for_ever() {
     Instant next_sweep;
-    Instant::duration typical_work{};
     for (bool idle = false;;) {
         const auto rest = std::chrono::ceil<std::chrono::milliseconds>(std::max(next_sweep, instant()) - instant());
         std::array<pollfd, 2> sources{{{m_inotify.get(), POLLIN, 0}, {m_gpus.descriptor(), POLLIN, 0}}};
@@ -204,8 +203,8 @@ void Sampler::sample_for_ever() {
                     attempt(entry.second.path, [&] { sample(entry.second, when); });
                 }
             }
-            typical_work += (thread_cpu_time() - before - typical_work) / 4;
-            next_sweep = when + std::clamp(typical_work * rest_per_work, shortest_rest, longest_rest);
+            const auto work = thread_cpu_time() - before;
+            next_sweep = when + std::clamp(work * rest_per_work, shortest_rest, longest_rest);
         }
         m_gpus.keep_running(needs_gpus());
         idle = m_followed.empty();
