@@ -170,9 +170,9 @@ std::pair<unsigned, std::string> Checker::overdue() const {
         return job.gpus + all.gpus > node_gpus ? "P5" : usual;
     };
     for (const auto& [id, job] : m_jobs) {
-        for (const auto partition : split(job.ready && job.interactive ? job.partition : "", ',')) {
+        for (const auto& partition : burro::split_list(job.ready && job.interactive ? job.partition : "")) {
             const Held layer = held_by(m_jobs, [&](const Job& each) { return each.partition == partition; });
-            if (!partition.empty() && layer.cpus + job.cpus <= node_cpus && !promise_for(job, "P7").empty()) {
+            if (layer.cpus + job.cpus <= node_cpus && !promise_for(job, "P7").empty()) {
                 return {id, promise_for(job, "P7")};
             }
         }

@@ -10,7 +10,7 @@ only_in() { [[ $(accounts_of "$1") == "$2" ]]; }
 submits_as() { [[ $(field "$(submit "$1" --hold)" Account) == "$2" ]]; }
 
 @test "slurm_addme enrols the caller only, and twice is harmless" {
-    refused_job 'Run `slurm_addme`' newcomer
+    refused_job "Run \`slurm_addme\`" newcomer
     run -2 as newcomer slurm_addme guest1
     has "$(as newcomer env USER=member1 LOGNAME=member1 slurm_addme)" "newcomer is now enrolled as an external user"
     as newcomer srun true

@@ -169,7 +169,7 @@ no_update() { refused "" "$1" scontrol update job "${@:2}"; }
     array=$(held guest1 --array=1-5)
     update guest1 "${array}_2" TimeLimit=10
     no_update guest1 "$array" TimeLimit=3-0
-    as guest1 salloc sh -c 'scontrol update job "$SLURM_JOB_ID" TimeLimit=5'
+    as guest1 salloc sh -c "scontrol update job \$SLURM_JOB_ID TimeLimit=5"
     finished=$(submit guest1 --wrap true)
     await "$finished" CD
     systemctl restart slurmctld
