@@ -22,7 +22,8 @@ using Amount = double (*)(const QueuedJob*);
 /// No set of `jobs` whose `size` adds up to at most `capacity` holds more `amount` than this.
 /// A waiting array stands for as many tasks as fit.
 double most_at_once(Jobs jobs, Amount amount, Amount size, double capacity) {
-    std::ranges::sort(jobs, std::greater{}, [&](const QueuedJob* job) { return size(job) > 0 ? amount(job) / size(job) : 1e300; });
+    std::ranges::sort(jobs, std::greater{},
+                      [&](const QueuedJob* job) { return size(job) > 0 ? amount(job) / size(job) : 1e300; });
     double most = 0;
     for (const auto* job : jobs) {
         const double fitting = size(job) > 0 ? capacity / size(job) : 1e9;
@@ -79,11 +80,14 @@ private:
     }
 
     [[nodiscard]] bool has_memory(const QueuedJob& job) const {
-        const bool over_cap = is_external(m_pool, job) && m_external_memory + job.memory > m_pool.memory_limit(UserClass::external);
+        const bool over_cap =
+            is_external(m_pool, job) && m_external_memory + job.memory > m_pool.memory_limit(UserClass::external);
         return !m_pool.policy.memory.enforce || (!over_cap && static_cast<long>(job.memory.mib()) <= m_free.memory_mib);
     }
 
-    [[nodiscard]] bool fits(const QueuedJob& job) const { return has_cpus(job) && has_memory(job) && m_free.has_gpus_for(job); }
+    [[nodiscard]] bool fits(const QueuedJob& job) const {
+        return has_cpus(job) && has_memory(job) && m_free.has_gpus_for(job);
+    }
 
     /// Notes who may still start once Slurm has gone past `job`.
     void skip(const QueuedJob& job) {
@@ -132,7 +136,8 @@ private:
         const Machine& machine = m_pool.machine;
         const double memory = std::min(most_at_once(m_members, memory_of, cpus_of, machine.cpus),
                                        most_at_once(m_members, memory_of, gpus_of, total(machine.gpus)));
-        return (!m_pool.policy.memory.enforce || memory <= static_cast<double>((machine.memory - m_memory_of_others).mib())) &&
+        return (!m_pool.policy.memory.enforce ||
+                memory <= static_cast<double>((machine.memory - m_memory_of_others).mib())) &&
                (!m_member_overtook || most_at_once(m_members, cpus_of, gpus_of, total(machine.gpus)) <= machine.cpus);
     }
 

@@ -17,7 +17,8 @@ bool Room::has_gpus_for(const QueuedJob& job) const {
         const auto found = gpus.find(model);
         return count <= (found == gpus.end() ? 0 : found->second);
     };
-    return has("", total(job.gpus)) && std::ranges::all_of(job.gpus, [&](const auto& entry) { return has(entry.first, entry.second); });
+    return has("", total(job.gpus)) &&
+           std::ranges::all_of(job.gpus, [&](const auto& entry) { return has(entry.first, entry.second); });
 }
 
 bool is_external(const Pool& pool, const QueuedJob& job) {

@@ -26,7 +26,8 @@ Minutes extension_due(const Pool& pool, const QueuedJob& job, Interval lost, Min
                       const std::vector<Reservation>& reservations) {
     const auto asked_for = std::chrono::floor<Minutes>(job.time_limit) - granted;
     Minutes due = std::min(std::chrono::ceil<Minutes>(std::chrono::floor<Seconds>(lost)),
-                           asked_for * (pool.policy.weighted.max_stretch - 1)) - granted;
+                           asked_for * (pool.policy.weighted.max_stretch - 1)) -
+                  granted;
     for (const auto& reservation : reservations) {
         const bool is_own = reservation.name == job.reservation;
         if (reservation.end > job.ends || is_own) {

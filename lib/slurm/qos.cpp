@@ -15,7 +15,8 @@ void set_priority_thresholds(const std::map<std::string, std::optional<std::uint
         slurmdb_qos_rec_t change;
         slurmdb_init_qos_rec(&change, false, NO_VAL);
         change.min_prio_thresh = threshold.value_or(INFINITE);
-        database.fetch<char>("a change of a QOS", [&](void* handle) { return slurmdb_qos_modify(handle, &selection, &change); });
+        database.fetch<char>("a change of a QOS",
+                             [&](void* handle) { return slurmdb_qos_modify(handle, &selection, &change); });
     }
     database.commit();
 }

@@ -40,7 +40,8 @@ TEST_CASE("someone unknown is external") {
 TEST_CASE("whatever is admitted, and then whatever update is accepted, is within the limits") {
     const Pool pool = test::open_pool();
     std::mt19937 random(2);
-    const auto maybe = [&](auto& field, std::initializer_list<typename std::decay_t<decltype(field)>::value_type> values) {
+    const auto maybe = [&](auto& field,
+                           std::initializer_list<typename std::decay_t<decltype(field)>::value_type> values) {
         if (random() % 4 == 0) {
             field = values.begin()[random() % values.size()];
         }
@@ -75,7 +76,9 @@ TEST_CASE("whatever is admitted, and then whatever update is accepted, is within
         }
         const bool interactive = job.partition->starts_with("interactive");
         const double cpus = 1.0 * job.tasks.value_or(1) * job.cpus_per_task.value_or(1);
-        const double mib = !job.memory ? 1000 * cpus : job.memory->size.count == 0 ? 24000 : cpus * static_cast<double>(job.memory->size.mib());
+        const double mib = !job.memory                   ? 1000 * cpus
+                           : job.memory->size.count == 0 ? 24000
+                                                         : cpus * static_cast<double>(job.memory->size.mib());
         REQUIRE(cpus <= 8);
         REQUIRE(mib <= (user == UserClass::member ? 24000 : 12000));
         REQUIRE(job.time_limit <= (interactive ? 8h : user == UserClass::member ? 168h : 48h));

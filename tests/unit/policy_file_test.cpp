@@ -27,7 +27,8 @@ TEST_CASE("a policy as people type and save it reads like a clean one") {
     const auto clean = meaning("profile: open-project\nproject:\n  groups: [a, b]\nbatch:\n  max_time: 1d\n");
     for (const char* text : {
              "\xef\xbb\xbfprofile: open-project\r\nproject:\r\n  groups: [a, b]\r\nbatch:\r\n  max_time: 24h",
-             "---\nProfile:   Open Project  \nPROJECT:\n    Groups: a, b\nBatch: {max-time: 1-00:00:00}\nmemory:\n...\n",
+             "---\nProfile:   Open Project  \nPROJECT:\n    Groups: a, b\nBatch: {max-time: "
+             "1-00:00:00}\nmemory:\n...\n",
              "# note\nprofile: 'open_project' # note\n\nproject:\n  groups:\n  - a\n  - \"b\"\nbatch.max_time: 1 day\n",
          }) {
         CAPTURE(text);
@@ -39,15 +40,18 @@ TEST_CASE("a mistake gets its file, its line and its cause") {
     const std::vector<std::pair<std::string, std::string>> mistakes{
         {"", "p.yaml:1: 'profile' is missing"},
         {"profile:public", "p.yaml:1: expected lines of `key: value`"},
-        {"profile: pubilc", "p.yaml:1: profile: 'pubilc' is not one of public, project, open-project; did you mean 'public'?"},
+        {"profile: pubilc",
+         "p.yaml:1: profile: 'pubilc' is not one of public, project, open-project; did you mean 'public'?"},
         {"profile: open-project", "p.yaml:1: open-project needs project.groups"},
         {"profile: public\nsharng: weighted", "p.yaml:2: unknown key 'sharng'; did you mean 'sharing'?"},
-        {"profile: public\nproject:\ngroups: [a]", "p.yaml:3: unknown key 'groups'; it belongs indented under 'project:'"},
+        {"profile: public\nproject:\ngroups: [a]",
+         "p.yaml:3: unknown key 'groups'; it belongs indented under 'project:'"},
         {"profile: public\nbatch:\n\tmax_time: 1d", "p.yaml:3: YAML indents with spaces, not tabs"},
         {"profile: public\nprofile: project", "p.yaml:2: 'profile' is already set on line 1"},
         {"profile: public\nbatch:\n  max_time: 48", "p.yaml:3: batch.max_time: '48' is not a duration"},
         {"profile: public\nbatch:\n  max_time:", "p.yaml:3: batch.max_time: it needs one value"},
-        {"profile: public\nbatch:\n  default_time: 3d", "p.yaml:3: batch.default_time (3 days) is longer than batch.max_time"},
+        {"profile: public\nbatch:\n  default_time: 3d",
+         "p.yaml:3: batch.default_time (3 days) is longer than batch.max_time"},
         {"profile: public\npool: \"a\\nNodeName=x\"", "p.yaml:2: pool: 'a\\nNodeName=x' is not plain text"},
         {"profile: public\nbatch: {partition: 'a b=c'}", "p.yaml:2: batch.partition: 'a b=c' is not a name"},
         {"profile: project\nmemory:\n  default_per_cpu: 1G", "p.yaml:3: memory.default_per_cpu needs `enforce: true`"},

@@ -64,7 +64,8 @@ TEST_CASE("reclaim kills exactly as few as a search of every subset finds") {
         unsigned free_gpus = 8;
         long free_mib = 40000;
         while (free_gpus > 0 && below(8) > 0) {
-            const auto& job = jobs.running(below(5) == 0 ? member : external, {1, 500ULL * (1 + below(9)), 1 + below(std::min(free_gpus, 3U))});
+            const auto& job = jobs.running(below(5) == 0 ? member : external,
+                                           {1, 500ULL * (1 + below(9)), 1 + below(std::min(free_gpus, 3U))});
             free_gpus -= total(job.gpus);
             free_mib -= static_cast<long>(job.memory.mib());
         }

@@ -24,20 +24,25 @@ FileReader reader(const FileTexts& files) {
 }
 
 SlurmFiles design(const FileTexts& files, const std::string& more_policy = "") {
-    const Host host{.name = "ws1", .has_cgroups = true, .has_pmix = true, .spank_plugin = "/p/spank_burro.so",
-                    .mail_program = "/p/burro-mail", .expand_hosts = slurm::expand_hosts};
+    const Host host{.name = "ws1",
+                    .has_cgroups = true,
+                    .has_pmix = true,
+                    .spank_plugin = "/p/spank_burro.so",
+                    .mail_program = "/p/burro-mail",
+                    .expand_hosts = slurm::expand_hosts};
     return design_files(test::open_pool(more_policy).policy, host, slurm_conf, reader(files));
 }
 
 } // namespace
 
 TEST_CASE("the site's own settings are kept, in any case, include or continued line") {
-    const FileTexts site{
-        {slurm_conf, accounting + "jobsubmitplugins=lua MailProg=/site/mail # both\r\nINCLUDE %c.conf\n"
-                                  "SchedulerParameters=max_rpc_cnt=9,\\\nsched_interval=60\n"},
-        {"/etc/slurm/lab.conf", "NodeName=DEFAULT RealMemory=257000 Sockets=2\nNodeName=n[1-2]\n"
-                                "NodeName=ws1 CoresPerSocket=32 ThreadsPerCore=2 \\\n Gres=gpu:a100:4 MemSpecLimit=1000\n"
-                                "PartitionName=other Nodes=n[1-2],ws1\nDefMemPerCPU=77"}};
+    const FileTexts site{{slurm_conf, accounting +
+                                          "jobsubmitplugins=lua MailProg=/site/mail # both\r\nINCLUDE %c.conf\n"
+                                          "SchedulerParameters=max_rpc_cnt=9,\\\nsched_interval=60\n"},
+                         {"/etc/slurm/lab.conf",
+                          "NodeName=DEFAULT RealMemory=257000 Sockets=2\nNodeName=n[1-2]\n"
+                          "NodeName=ws1 CoresPerSocket=32 ThreadsPerCore=2 \\\n Gres=gpu:a100:4 MemSpecLimit=1000\n"
+                          "PartitionName=other Nodes=n[1-2],ws1\nDefMemPerCPU=77"}};
     const auto [pool, texts, notes] = design(site);
     CHECK(pool.machine.cpus == 128);
     CHECK(pool.machine.memory.mib() == 256000);
@@ -53,9 +58,15 @@ TEST_CASE("the site's own settings are kept, in any case, include or continued l
 }
 
 TEST_CASE("applying twice is applying once, and taking our edits away gives back every byte") {
-    const Strings lines{"SchedulerType=sched/backfill", "selecttype=select/linear  KillWait=9", "# PreemptMode=OFF", "",
-                        "PreemptMode=\\\nOFF", "DefMemPerNode=5 # old", "PartitionName=batch Nodes=ALL",
-                        "PriorityWeightJobSize=10\tEpilog=\"/a b\"", "   "};
+    const Strings lines{"SchedulerType=sched/backfill",
+                        "selecttype=select/linear  KillWait=9",
+                        "# PreemptMode=OFF",
+                        "",
+                        "PreemptMode=\\\nOFF",
+                        "DefMemPerNode=5 # old",
+                        "PartitionName=batch Nodes=ALL",
+                        "PriorityWeightJobSize=10\tEpilog=\"/a b\"",
+                        "   "};
     std::mt19937 random(4);
     for (int round = 0; round < 300; ++round) {
         const char* line_end = round % 2 == 0 ? "\n" : "\r\n";
@@ -81,9 +92,11 @@ TEST_CASE("a Slurm that cannot carry the pool is refused with the cause") {
     CHECK_THROWS_WITH(refusal(node), has_text("slurmdbd"));
     CHECK_THROWS_WITH(refusal(accounting + "NodeName=ws1 CPUs=8"), has_text("only 1M of memory"));
     CHECK_THROWS_WITH(refusal(accounting + "NodeName=n[1-2]"), has_text("no node called ws1"));
-    CHECK_THROWS_WITH(refusal(accounting + "NodeName=ws[1-2] ThreadsPerCore=2"), has_text("a NodeName line of its own"));
+    CHECK_THROWS_WITH(refusal(accounting + "NodeName=ws[1-2] ThreadsPerCore=2"),
+                      has_text("a NodeName line of its own"));
     CHECK_THROWS_WITH(refusal(accounting + node + "PartitionName=batch Nodes=ws[1-2]"), has_text("has other nodes"));
-    CHECK_THROWS_WITH(refusal(accounting + "Include gone.conf"), has_text("/etc/slurm/gone.conf, which does not exist"));
+    CHECK_THROWS_WITH(refusal(accounting + "Include gone.conf"),
+                      has_text("/etc/slurm/gone.conf, which does not exist"));
     CHECK_THROWS_WITH(refusal(accounting + "Include slurm.conf"), has_text("included twice"));
     CHECK_THROWS_WITH(refusal(accounting + "stray words"), has_text("slurm.conf:3:"));
 }
@@ -98,7 +111,8 @@ TEST_CASE("a change that would kill a running job is named") {
     const auto enrolled = [](const QueuedJob&) { return true; };
     CHECK(harm_to_jobs(before, after, jobs.queue, enrolled).empty());
     jobs.running(UserClass::member, {});
-    CHECK_THAT(join(harm_to_jobs(before, after, jobs.queue, enrolled), ""), has_text("ThreadsPerCore of ws1 would kill job 2"));
+    CHECK_THAT(join(harm_to_jobs(before, after, jobs.queue, enrolled), ""),
+               has_text("ThreadsPerCore of ws1 would kill job 2"));
 }
 
 TEST_CASE("a QOS of the site's is never taken over") {
