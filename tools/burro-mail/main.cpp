@@ -1,9 +1,10 @@
 // Slurm's MailProg. slurmctld runs it as SlurmUser, for at most 120 s, and logs what it prints if it fails.
 
 #include "body.hpp"
+#include "burro/base/error.hpp"
 #include "burro/build_info.hpp"
 #include "burro/host/command.hpp"
-#include "burro/host/process.hpp"
+#include "burro/host/sendmail.hpp"
 #include "burro/host/users.hpp"
 #include "burro/report/lookup.hpp"
 #include "burro/report/mail.hpp"
@@ -16,16 +17,6 @@ namespace burro {
 namespace {
 
 constexpr const char* usage = "Usage: burro-mail -s SUBJECT RECIPIENTS\nSlurm runs it as its MailProg.";
-
-void send(const Mail& mail) {
-    Strings command{"sendmail", "-i"};
-    if (!mail.from.empty()) {
-        command.insert(command.end(), {"-f", mail.from});
-    }
-    command.emplace_back("--");
-    command.insert(command.end(), mail.to.begin(), mail.to.end());
-    output_of(command, {.input = compose(mail), .timeout = Seconds{20}});
-}
 
 void mail_about_job(const std::string& subject, std::string_view addresses) {
     // slurmctld gives no PATH.
@@ -40,7 +31,7 @@ void mail_about_job(const std::string& subject, std::string_view addresses) {
     const auto recipients =
         check_recipients(addresses, domains, [](const std::string& name) { return find_user(name).has_value(); });
     if (!recipients.allowed.empty()) {
-        send({policy.from, recipients.allowed, subject, mail_body(subject, pool)});
+        send_mail({policy.from, recipients.allowed, subject, mail_body(subject, pool)});
     }
     if (!recipients.refused.empty()) {
         throw Error("no mail goes to {}: it is neither a local user nor a plain address in mail.domains ({})",

@@ -3,6 +3,7 @@
 #include "burro/base/text.hpp"
 #include "burro/base/units.hpp"
 
+#include <map>
 #include <optional>
 #include <string>
 
@@ -21,6 +22,7 @@ struct Policy {
     Sharing sharing = Sharing::timeslice;
     std::optional<Seconds> timeslice;
     std::string help; ///< Where users get help: any one line of text.
+    Strings admins;   ///< Users, and groups as "@name".
 
     struct Node {
         std::string name;
@@ -72,6 +74,38 @@ struct Policy {
         Strings domains; ///< In lower case.
         std::string from;
     } mail;
+
+    // From here on, an empty limit or duration turns its rule off.
+
+    struct Logins {
+        std::optional<double> cpu = 0.75; ///< In cores.
+        bool limit_memory = true;
+        std::optional<Bytes> memory;      ///< Of all logins together. By default, most of what Slurm does not have.
+        std::optional<Strings> open_gpus; ///< Device files, or "all". By default, those that drive a display.
+        bool cron = false;
+        std::optional<Seconds> hint_after = Seconds{30};
+    } logins;
+
+    struct Reboots {
+        std::optional<Seconds> window = Minutes{30};
+    } reboots;
+
+    /// Folders are shell patterns.
+    struct Disks {
+        Strings project{"/project*"};
+        Strings scratch{"/scratch*"};
+        std::optional<double> external_share; ///< By default it depends on the disk's size.
+        std::optional<Bytes> external_total;  ///< The share as a size; it wins when given.
+        std::map<std::string, Bytes> quotas;
+    } disks;
+
+    struct Cards {
+        double cpu = 0.75; ///< From this many cores on, use is heavy.
+        std::optional<Seconds> yellow_after = Minutes{10};
+        std::optional<Seconds> red_after; ///< Counted from the yellow card.
+        Seconds calm_after = Minutes{2};
+        std::optional<Seconds> gpu_reminder = std::chrono::hours{1};
+    } cards;
 };
 
 /// The word that burro.yaml uses.

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "burro/policy/machine_rules.hpp"
+
+// Reboots that logind has scheduled. A scheduled halt or power-off is treated alike.
+namespace burro::machine {
+
+struct ScheduledShutdown {
+    Timestamp time;
+    std::string terminal; ///< From which it was scheduled, without "/dev/"; or empty.
+};
+
+std::optional<ScheduledShutdown> scheduled_shutdown();
+
+/// The reboot that has a reservation, for the plugin and for sinter. Reading it never waits or throws.
+std::optional<Reboot> published_reboot();
+void publish_reboot(const std::optional<Reboot>& reboot);
+
+/// "Sat 2027-01-02 15:04", in the local zone.
+std::string local_time(Timestamp time);
+
+/// What to tell someone whose job the reboot holds up.
+std::string explain_reboot(const Reboot& reboot, Timestamp at);
+
+/// Our reservations in slurmctld, by name.
+std::map<std::string, Reboot> reboot_reservations(const Pool& pool);
+void delete_reservation(const std::string& name);
+
+/// Leaves exactly one reservation around `time`, or none, with no moment between in which a job could start.
+std::optional<Reboot> reserve_for_reboot(const Pool& pool, std::optional<Timestamp> time);
+
+/// The running and suspended jobs on the pool's node, of every partition.
+Queue jobs_on_node(const Pool& pool);
+
+/// For each job that may still run at `time`, a line for the admin.
+std::map<JobId, std::string> jobs_at_risk(const Pool& pool, Timestamp time);
+
+} // namespace burro::machine
