@@ -3,10 +3,13 @@
 #include "burro/host/control_client.hpp"
 #include "burro/host/log.hpp"
 #include "burro/host/process.hpp"
+#include "burro/machine/logins.hpp"
 #include "burro/slurm/controller.hpp"
+#include "machine_plan.hpp"
 #include "sacctmgr.hpp"
 
 #include <fmt/chrono.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <thread>
@@ -31,8 +34,7 @@ void await(const std::string& service, const std::function<bool()>& is_ready) {
     const auto deadline = std::chrono::steady_clock::now() + 120s;
     while (!is_ready()) {
         stop_if_interrupted();
-        if (run_process({"systemctl", "is-active", "--quiet", service}).status != 0 ||
-            std::chrono::steady_clock::now() > deadline) {
+        if (!is_active(service) || std::chrono::steady_clock::now() > deadline) {
             throw Error("{0} did not come up; `journalctl -u {0}` or its log says why", service);
         }
         std::this_thread::sleep_for(50ms);
@@ -89,12 +91,28 @@ void write_files(std::vector<FileChange> files) {
             write_atomically(target, file.after);
         }
     }
+    std::erase_if(files,
+                  [](const FileChange& file) { return file.path.parent_path().parent_path() != machine::unit_folder; });
+    for (const auto& file : files) {
+        ::rmdir(file.path.parent_path().c_str()); // only an empty one goes
+    }
+    if (!files.empty()) {
+        output_of({"systemctl", "daemon-reload"});
+    }
+}
+
+void set_access(const std::vector<FileChange>& folders, std::string FileChange::* list) {
+    for (const auto& folder : folders) {
+        output_of({"setfacl", "--set", folder.*list, folder.path});
+    }
 }
 
 void set_services(const char* verb, const Strings& services) {
     for (const auto& service : services) {
-        output_of({"systemctl", "daemon-reload"});
         output_of({"systemctl", verb, "--now", service});
+        if (service == machine_service && view(verb) == "disable") {
+            release_machine();
+        }
     }
 }
 
@@ -114,6 +132,7 @@ void advance(const Plan& plan, bool with_slurmd) {
         run_sacctmgr(call);
     }
     write_files(plan.files);
+    set_access(plan.access, &FileChange::after);
     set_services("enable", plan.start_services);
     // Users get their accounts before Slurm starts to ask for them.
     if (plan.needs_burrod) {
@@ -131,6 +150,7 @@ void roll_back(const Plan& plan, bool with_slurmd) {
     for (auto& file : files) {
         std::swap(file.before, file.after);
     }
+    set_access(plan.access, &FileChange::before);
     write_files(files);
     reload_slurm(plan.reload == setup::Reload::none ? plan.reload : setup::Reload::restart, with_slurmd);
     for (const auto& call : plan.undo_accounting) {
@@ -145,7 +165,7 @@ void roll_back(const Plan& plan, bool with_slurmd) {
 } // namespace
 
 void carry_out(const Plan& plan) {
-    const bool with_slurmd = succeeds({"systemctl", "is-active", "--quiet", "slurmd"});
+    const bool with_slurmd = is_active("slurmd");
     back_up(plan.files);
     for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
         std::signal(signal, [](int) { interrupted = 1; });

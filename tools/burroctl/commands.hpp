@@ -1,5 +1,6 @@
 #pragma once
 
+#include "burro/base/ids.hpp"
 #include "burro/base/text.hpp"
 #include "burro/host/file.hpp"
 
@@ -23,6 +24,22 @@ struct ApplyOptions {
 };
 int run_apply(const ApplyOptions& options);
 int run_revert(const ApplyOptions& options);
+
+struct CheckOptions {
+    Path policy;
+    Strings only;
+    bool json = false;
+};
+int run_check(const CheckOptions& options);
+
+struct RebootOptions {
+    bool when_idle = false;
+    bool check = false; ///< Schedule nothing.
+};
+int run_reboot(const RebootOptions& options);
+
+int run_card_list(bool json);
+int run_card_change(std::string_view request, JobId job);
 
 int run_member_change(std::string_view request, const Strings& users);
 int run_member_list(bool json);

@@ -2,8 +2,9 @@
 
 #include "burro/host/paths.hpp"
 #include "burro/host/process.hpp"
+#include "burro/machine/logins.hpp"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 namespace burro {
@@ -28,7 +29,7 @@ Strings sacctmgr_lines(const std::vector<Strings>& calls) {
     Strings lines;
     for (Strings call : calls) {
         for (auto& argument : call) {
-            argument = argument.find(' ') == std::string::npos ? argument : '\'' + argument + '\'';
+            argument = argument.find(' ') == std::string::npos ? argument : fmt::format("'{}'", argument);
         }
         lines.push_back("sacctmgr " + join(call, " "));
     }
@@ -57,6 +58,29 @@ Strings daemon_lines(const Plan& plan) {
     return lines;
 }
 
+Strings access_lines(const Plan& plan) {
+    Strings lines;
+    for (const auto& folder : plan.access) {
+        lines.push_back(fmt::format("setfacl --set {} {}", folder.after, printable(folder.path.string())));
+    }
+    return lines;
+}
+
+Strings note_lines(const Plan& plan) {
+    Strings lines = plan.notes;
+    for (const auto& [what, mend] : plan.gaps) {
+        lines.push_back(fmt::format("{} {}", what, mend));
+    }
+    return lines;
+}
+
+/// The uid, if the file only exempts a user from the login limits.
+std::optional<std::uint32_t> exempted_by(const FileChange& file) {
+    const std::string folder = file.path.parent_path().filename();
+    const auto uid = parse_number<std::uint32_t>(split(split(folder, '-').back(), '.').front());
+    return uid && file.path == machine::exemption_file(Uid{*uid}) ? uid : std::nullopt;
+}
+
 std::string section(std::string_view title, const Strings& lines) {
     return lines.empty() ? "" : fmt::format("{}\n  {}\n", title, join(lines, "\n  "));
 }
@@ -66,13 +90,22 @@ std::string section(std::string_view title, const Strings& lines) {
 std::string describe(const Plan& plan, bool with_diffs) {
     Strings files;
     std::string diffs;
+    std::map<std::string, std::set<std::uint32_t>> exemptions;
     for (const auto& file : plan.files) {
-        files.push_back(fmt::format("{:<6} {}", action_on(file), file.path.string()));
-        diffs += with_diffs ? diff_of(file) : "";
+        if (const auto uid = exempted_by(file)) {
+            exemptions[action_on(file)].insert(*uid);
+        } else {
+            files.push_back(fmt::format("{:<6} {}", action_on(file), file.path.string()));
+            diffs += with_diffs ? diff_of(file) : "";
+        }
     }
-    return diffs + (diffs.empty() ? "" : "\n") + section("Files", files) +
+    for (const auto& [action, uids] : exemptions) {
+        files.push_back(fmt::format("{:<6} the files that exempt these uids from the login limits: {}", action,
+                                    fmt::join(uids, " ")));
+    }
+    return diffs + (diffs.empty() ? "" : "\n") + section("Files", files) + section("Folders", access_lines(plan)) +
            section("QOS and accounts", accounting_lines(plan)) + section("Users", plan.enrolments) +
-           section("Daemons", daemon_lines(plan)) + section("Notes", plan.notes);
+           section("Daemons", daemon_lines(plan)) + section("Notes", note_lines(plan));
 }
 
 std::string describe_as_json(const Plan& plan, bool with_diffs) {
@@ -85,8 +118,8 @@ std::string describe_as_json(const Plan& plan, bool with_diffs) {
     }
     const nlohmann::ordered_json document{{"changed", plan.changes_anything()},   {"files", files},
                                           {"accounting", accounting_lines(plan)}, {"users", plan.enrolments},
-                                          {"daemons", daemon_lines(plan)},        {"notes", plan.notes},
-                                          {"obstacles", plan.obstacles}};
+                                          {"daemons", daemon_lines(plan)},        {"notes", note_lines(plan)},
+                                          {"folders", access_lines(plan)},        {"obstacles", plan.obstacles}};
     return document.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
 }
 

@@ -1,22 +1,16 @@
 #include "burro/base/error.hpp"
+#include "burro/host/users.hpp"
+#include "burro/machine/processes.hpp"
+#include "burro/policy/machine_rules.hpp"
 #include "burro/policy/policy_file.hpp"
 #include "burro/setup/slurm_files.hpp"
 #include "commands.hpp"
 #include "this_host.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 
 namespace burro {
 namespace {
-
-/// The host's memory, less a share for logins, the daemons and the kernel.
-Bytes memory_for_jobs() {
-    const Bytes physical{static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE))};
-    const Bytes tenth{physical.count / 10};
-    return Bytes::from_mib((physical - std::clamp(tenth, Bytes::from_mib(512), Bytes::from_mib(32768))).mib());
-}
 
 unsigned count_gpu_devices() {
     unsigned count = 0;
@@ -58,8 +52,10 @@ std::string project_section(const InitOptions& options, Profile profile) {
 /// What the hardware has and slurm.conf does not say. Updates `machine` to match.
 std::string node_section(Machine& machine, bool is_this_host) {
     std::string text;
-    if (is_this_host && machine.memory.mib() <= 1) {
-        machine.memory = memory_for_jobs();
+    const Bytes physical = machine::physical_memory();
+    const bool leaves_too_little = machine::has_systemd() && !memory_for_logins({{}, machine}, physical);
+    if (is_this_host && (machine.memory.mib() <= 1 || leaves_too_little)) {
+        machine.memory = memory_for_jobs(physical);
         text += fmt::format("  memory: {}  # for jobs; the rest is for logins and the system\n",
                             slurm_size(machine.memory));
     }
@@ -68,6 +64,13 @@ std::string node_section(Machine& machine, bool is_this_host) {
         text += fmt::format("  gpus: {}  # /dev/nvidia0 onwards\n", gpus);
     }
     return text.empty() ? "" : "node:\n" + text;
+}
+
+/// Whoever is setting the machine up must not lose the means to repair it.
+std::string admins_line() {
+    const auto admin = find_user(std::string(view(std::getenv("SUDO_USER"))));
+    return fmt::format("admins: {}  # like root, they have no limits outside Slurm\n",
+                       quoted_list(admin && admin->uid != Uid::root ? Strings{admin->name} : Strings{}));
 }
 
 std::string defaults_section(const Pool& pool) {
@@ -90,10 +93,10 @@ int run_init(const InitOptions& options) {
     Machine machine = node.machine;
 
     std::string text = fmt::format("profile: {}  # public, project or open-project\n", name_of(profile)) +
-                       project_section(options, profile) +
+                       project_section(options, profile) + admins_line() +
                        node_section(machine, machine.name == host.name || machine.name == "localhost");
     text = fmt::format("# The policy of {}: {}, {} of memory, {}.\n"
-                       "# `burroctl plan` shows what it would change. burro.yaml(5) has every key.\n",
+                       "# `burroctl plan` shows what it would change. policy.md has every key.\n",
                        machine.name, counted(machine.cpus, "CPU"), slurm_size(machine.memory),
                        counted(total(machine.gpus), "GPU")) +
            text + defaults_section({parse_policy(text, options.policy), machine});

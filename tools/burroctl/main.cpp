@@ -72,6 +72,30 @@ int run(int argc, char** argv) {
     commands.add(*member, "list", "List the enrolled users", [&] { return run_member_list(json); })
         ->add_flag("--json", json, "Print JSON");
 
+    CheckOptions check;
+    command = commands.add(app, "check", "Test the live machine; exit 0 ok, 1 warning, 2 failure, 3 unknown",
+                           [&] { return run_check(check); });
+    add_policy_option(*command, check.policy);
+    command->add_option("CHECK", check.only, "Run only these");
+    command->add_flag("--json", check.json, "Print JSON");
+
+    RebootOptions reboot;
+    command =
+        commands.add(app, "reboot", "Show the scheduled reboot, or schedule one", [&] { return run_reboot(reboot); });
+    auto* when_idle = command->add_flag("--when-idle", reboot.when_idle, "Reboot once the running jobs have ended");
+    command->add_flag("--check", reboot.check, "Only show when that would be")->needs(when_idle);
+
+    std::uint32_t job = 0;
+    auto* card = app.add_subcommand("card", "Manage interactive jobs' cards")->require_subcommand(1);
+    commands.add(*card, "list", "List the jobs that have one", [&] { return run_card_list(json); })
+        ->add_flag("--json", json, "Print JSON");
+    for (const auto& [verb, help] :
+         {std::pair{"red", "Lower a job's CPU weight until it calms down"}, {"clear", "Take a job's card away"}}) {
+        commands.add(*card, verb, help, [&job, request = verb] { return run_card_change(request, JobId{job}); })
+            ->add_option("JOB", job)
+            ->required();
+    }
+
     const auto status = parse_command_line(app, argc, argv);
     return status ? *status : commands.run();
 }

@@ -11,6 +11,7 @@
 #include "burro/setup/slurm_files.hpp"
 #include "burro/slurm/associations.hpp"
 #include "burro/slurm/controller.hpp"
+#include "machine_plan.hpp"
 #include "sacctmgr.hpp"
 #include "this_host.hpp"
 
@@ -26,10 +27,6 @@ const Strings services{"burrod-control", "burrod-node"};
 const Path control_user_file = "/etc/systemd/system/burrod-control.service.d/slurm-user.conf";
 /// For the admin's eyes. Lines in files and descriptions in slurmdbd carry their own marks.
 const Path inventory_file = Path(paths::state_dir) / "inventory";
-
-bool is_active(const std::string& service) {
-    return run_process({"systemctl", "is-active", "--quiet", service}).status == 0;
-}
 
 bool is_ours(const setup::Entities::value_type& entity) {
     return setup::value_of(entity.second, "Description") == setup::ownership_mark;
@@ -154,6 +151,10 @@ std::vector<Strings> removal_of(const setup::Accounting& ours, const People& peo
 
 } // namespace
 
+bool is_active(const std::string& service) {
+    return run_process({"systemctl", "is-active", "--quiet", service}).status == 0;
+}
+
 Plan plan_apply(const Path& policy_file) {
     const auto text = read_file(policy_file, policy_size_limit);
     if (!text) {
@@ -178,7 +179,10 @@ Plan plan_apply(const Path& policy_file) {
     const auto slurm_user = setup::value_of(site, "SlurmUser");
     texts[control_user_file] =
         slurm_user == "slurm" ? "" : fmt::format("[Service]\nUser={}\n", slurm_user.empty() ? "root" : slurm_user);
-    texts[inventory_file] = inventory(texts, setup::site_files(slurm_conf, read_from_disk), only_ours(current), wanted);
+    plan_machine(&pool, texts, plan);
+    auto site_texts = setup::site_files(slurm_conf, read_from_disk);
+    site_texts.merge(files_without_login_limits());
+    texts[inventory_file] = inventory(texts, site_texts, only_ours(current), wanted);
     texts[paths::pool_snapshot] = encode_snapshot(pool);
     plan_files(plan, slurm_conf, texts, people);
     std::ranges::copy_if(services, std::back_inserter(plan.start_services), std::not_fn(is_active));
@@ -193,6 +197,7 @@ Plan plan_revert() {
         texts[path] = "";
     }
     Plan plan;
+    plan_machine(nullptr, texts, plan);
     const People people = slurm::load_people(slurm::Database());
     plan_files(plan, slurm_conf, texts, people);
     std::ranges::copy_if(services, std::back_inserter(plan.stop_services), is_active);

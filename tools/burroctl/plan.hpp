@@ -19,22 +19,28 @@ struct Plan {
     std::vector<Strings> accounting;      ///< Arguments of sacctmgr.
     std::vector<Strings> undo_accounting; ///< Restores what `accounting` modifies.
     std::vector<FileChange> files;
+    std::vector<FileChange> access; ///< Folders, with their access lists as setfacl takes them.
     Strings start_services;
     Strings enrolments; ///< In words; burrod makes them.
     setup::Reload reload = setup::Reload::none;
     std::vector<Strings> final_accounting; ///< Removals, once slurmctld no longer needs what they remove.
 
     Strings notes;
+    /// What the policy asks for and cannot have yet, each with what to do about it.
+    std::vector<std::pair<std::string, std::string>> gaps;
     Strings obstacles; ///< Any of these stops the plan from being carried out.
 
     [[nodiscard]] bool changes_anything() const {
-        return !stop_services.empty() || !accounting.empty() || !files.empty() || !start_services.empty() ||
-               !enrolments.empty() || reload != setup::Reload::none || !final_accounting.empty();
+        return !stop_services.empty() || !accounting.empty() || !files.empty() || !access.empty() ||
+               !start_services.empty() || !enrolments.empty() || reload != setup::Reload::none ||
+               !final_accounting.empty();
     }
 };
 
 /// Exists from the first change to a file until the daemons have read it.
 inline const Path unfinished_marker = "/var/lib/burro/unfinished";
+
+bool is_active(const std::string& service);
 
 Plan plan_apply(const Path& policy_file);
 Plan plan_revert();

@@ -2,10 +2,10 @@
 
 #include "burro/base/error.hpp"
 #include "burro/build_info.hpp"
-#include "burro/host/process.hpp"
 #include "burro/host/users.hpp"
 #include "burro/slurm/controller.hpp"
 #include "burro/slurm/session.hpp"
+#include "plan.hpp"
 
 #include <dlfcn.h>
 
@@ -29,8 +29,7 @@ bool slurm_can_load_pmix() {
 }
 
 bool partition_has_jobs(const std::string& name) {
-    return run_process({"systemctl", "is-active", "--quiet", "slurmctld"}).status == 0 &&
-           std::ranges::count(slurm::load_queue(), name, &QueuedJob::partition) > 0;
+    return is_active("slurmctld") && std::ranges::count(slurm::load_queue(), name, &QueuedJob::partition) > 0;
 }
 
 } // namespace

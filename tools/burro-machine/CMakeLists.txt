@@ -1,0 +1,1 @@
+burro_command(burro-machine ${CMAKE_INSTALL_LIBEXECDIR}/burro)

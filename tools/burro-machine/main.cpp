@@ -1,0 +1,57 @@
+// The daemon of the machine around the queue. The limits themselves are systemd's and the kernel's,
+// and stay in force without it.
+
+#include "burro/build_info.hpp"
+#include "burro/host/command.hpp"
+#include "burro/host/duty.hpp"
+#include "burro/host/published.hpp"
+#include "burro/host/socket.hpp"
+#include "burro/machine/quotas.hpp"
+#include "card_watch.hpp"
+#include "login_watch.hpp"
+#include "reboot_watch.hpp"
+
+#include <csignal>
+
+namespace burro::machine {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr const char* usage = "Usage: burro-machine watch | stopping\n`burroctl apply` starts it through systemd.";
+
+[[noreturn]] void watch() {
+    static CardWatch cards;
+    repeat("logins", 2s, LoginWatch{});
+    repeat("reboots", 1s, RebootWatch{});
+    repeat("quotas", 500ms, [keeper = std::optional<QuotaKeeper>()](const Pool& pool) mutable {
+        (keeper ? *keeper : keeper.emplace()).settle(pool);
+    });
+    repeat("cards", 1s, [](const Pool& pool) { cards.look(pool); });
+    serve(cards_socket, [](Uid caller, const std::string& request) { return cards.answer(caller, request); });
+}
+
+int run(const Strings& arguments) {
+    std::signal(SIGPIPE, SIG_IGN);
+    if (arguments == Strings{"watch"}) {
+        watch();
+    } else if (arguments == Strings{"stopping"}) {
+        if (const auto pool = published_pool(); pool && is_shutting_down()) {
+            save_running_jobs(*pool);
+        }
+    } else if (arguments == Strings{"-h"} || arguments == Strings{"--help"}) {
+        fmt::print("{}\n", usage);
+    } else if (arguments == Strings{"-V"} || arguments == Strings{"--version"}) {
+        fmt::print("burro-machine {}\n", build_info::version);
+    } else {
+        throw UsageError("{}", usage);
+    }
+    return 0;
+}
+
+} // namespace
+} // namespace burro::machine
+
+int main(int argc, char** argv) {
+    return burro::guarded_main("burro-machine", [&] { return burro::machine::run({argv + 1, argv + argc}); });
+}
