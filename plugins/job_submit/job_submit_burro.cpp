@@ -2,6 +2,7 @@
 
 #include "burro/host/paths.hpp"
 #include "burro/host/published.hpp"
+#include "burro/machine/reboot.hpp"
 #include "burro/slurm/job_copy.hpp"
 #include "burro/slurm/job_description.hpp"
 #include "watched_snapshot.hpp"
@@ -39,6 +40,16 @@ std::optional<UserClass> class_of(Uid user) {
     return entry == roster->end() ? std::nullopt : std::optional(entry->second);
 }
 
+void tell_of_reboot(const job_desc_msg_t& job, char** message) {
+    const auto reboot = machine::published_reboot();
+    // Slurm shortens a job to its --time-min to make it fit, and one that asks for a later start expects to wait.
+    const Minutes shortest{std::min(job.time_limit, job.time_min)};
+    if (reboot && job.reservation == nullptr &&
+        reboot->holds_up(shortest, std::max(now(), Timestamp{Seconds{job.begin_time}}))) {
+        tell(message, machine::explain_reboot(*reboot, now()));
+    }
+}
+
 int submit(const Pool& pool, job_desc_msg_t& job, char** message) {
     const auto user = class_of(Uid{job.user_id});
     const Verdict verdict = judge_submission(pool, user, slurm::request_of(job));
@@ -52,6 +63,7 @@ int submit(const Pool& pool, job_desc_msg_t& job, char** message) {
     }
     if (const auto* admission = std::get_if<Admission>(&verdict)) {
         slurm::apply_to_submission(*admission, job);
+        tell_of_reboot(job, message);
     }
     return SLURM_SUCCESS;
 }

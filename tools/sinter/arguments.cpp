@@ -20,6 +20,14 @@ bool takes_next_word(std::string_view option) {
     return option.find('=') == std::string_view::npos && !contains(stand_alone, option);
 }
 
+void note_value(SinterArguments& arguments, std::string_view option, const std::string& value) {
+    if (option == "-p" || option == "--partition") {
+        arguments.partition = value;
+    } else if (option == "-t" || option == "--time") {
+        arguments.time = value;
+    }
+}
+
 } // namespace
 
 SinterArguments parse_sinter_arguments(const Strings& words) {
@@ -45,14 +53,13 @@ SinterArguments parse_sinter_arguments(const Strings& words) {
                              printable(option));
         } else if (!takes_next_word(option)) {
             result.salloc_options.push_back(option);
-            if (option.starts_with("-p") || option.starts_with("--partition=")) {
-                result.partition = option.substr(option.starts_with("-p") ? 2 : 12);
-            }
+            const auto name_end = option.starts_with("--") ? std::min(option.find('='), option.size() - 1) + 1 : 2;
+            note_value(result, split(option.substr(0, name_end), '=').front(), option.substr(name_end));
         } else if (!has_next || word[1] == "--") {
             throw UsageError("{} needs a value, or is not an option of salloc", printable(option));
         } else {
             result.salloc_options.insert(result.salloc_options.end(), {option, *++word});
-            result.partition = option == "-p" || option == "--partition" ? *word : result.partition;
+            note_value(result, option, *word);
         }
     }
     if (result.join && !result.salloc_options.empty()) {

@@ -11,6 +11,7 @@ struct SinterArguments {
     std::string job_to_join;
     Strings salloc_options;
     std::string partition; ///< If one of those options names it.
+    std::string time;      ///< Likewise.
     Strings command;       ///< Empty for a shell.
 };
 

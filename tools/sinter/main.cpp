@@ -10,7 +10,9 @@
 #include "burro/host/process.hpp"
 #include "burro/host/published.hpp"
 #include "burro/host/users.hpp"
+#include "burro/machine/reboot.hpp"
 #include "burro/policy/admission.hpp"
+#include "burro/slurm/accounting.hpp"
 #include "burro/slurm/controller.hpp"
 #include "burro/slurm/session_environment.hpp"
 #include "companions.hpp"
@@ -76,15 +78,38 @@ std::string who_am_i() {
     }
 }
 
-void offer_enrolment(const Pool& pool) {
-    bool agreed = false;
-    if (pool.policy.profile != Profile::project && ::isatty(STDIN_FILENO) != 0) {
-        std::fputs("You have no Slurm account on this machine yet. Create one now? [Y/n] ", stderr);
-        std::array<char, 64> answer{};
-        agreed = ::read(STDIN_FILENO, answer.data(), answer.size() - 1) > 0 &&
-                 contains({"", "y", "yes"}, lower(trim(answer.data())));
+/// False where there is nobody to ask.
+bool agrees_to(const std::string& question) {
+    if (::isatty(STDIN_FILENO) == 0) {
+        return false;
     }
-    if (!agreed) {
+    fmt::print(stderr, "{} [Y/n] ", question);
+    std::array<char, 64> answer{};
+    return ::read(STDIN_FILENO, answer.data(), answer.size() - 1) > 0 &&
+           contains({"", "y", "yes"}, lower(trim(answer.data())));
+}
+
+void offer_to_end_before_reboot(const Pool& pool, SinterArguments& arguments) {
+    const auto reboot = machine::published_reboot();
+    if (!reboot) {
+        return;
+    }
+    const Minutes limit = arguments.time.empty()  ? std::chrono::ceil<Minutes>(pool.policy.interactive.default_time)
+                          : arguments.time == "0" ? JobRequest::unlimited
+                                                  : accounting::parse_time_limit(arguments.time);
+    if (!reboot->holds_up(limit, now())) {
+        return;
+    }
+    log("sinter: {}", machine::explain_reboot(*reboot, now()));
+    if (reboot->longest_job(now()) > Minutes{0} && agrees_to("Start now, with that shorter time?")) {
+        // The answer may have taken a while.
+        arguments.salloc_options.push_back("--time=" + slurm_time(std::max(reboot->longest_job(now()), Minutes{1})));
+    }
+}
+
+void offer_enrolment(const Pool& pool) {
+    if (pool.policy.profile == Profile::project ||
+        !agrees_to("You have no Slurm account on this machine yet. Create one now?")) {
         throw Error("you have no Slurm account here yet. {}", how_to_enrol(pool.policy));
     }
     log("{}", control::ask(control::enrol));
@@ -109,6 +134,7 @@ void offer_enrolment(const Pool& pool) {
     if (pool.machine.name == short_host_name()) {
         std::erase_if(arguments.salloc_options, [](const std::string& option) { return option.starts_with("--x11"); });
     }
+    offer_to_end_before_reboot(pool, arguments);
     // salloc lets a later option win, so the user's come last.
     Strings salloc{"salloc", "--quiet", "--job-name=sinter", "--partition=" + pool.policy.interactive.partition,
                    "--time=" + slurm_time(pool.policy.interactive.default_time)};
