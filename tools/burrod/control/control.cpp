@@ -10,7 +10,9 @@
 #include "reclaimer.hpp"
 #include "requests.hpp"
 
+#include <atomic>
 #include <csignal>
+#include <memory>
 
 namespace burro {
 namespace {
@@ -50,31 +52,32 @@ void resume_paused_jobs(const Pool& pool, const Queue& queue) {
     }
 }
 
-class QueueWatch {
+/// The queue as last loaded, for two threads.
+class LatestQueue {
 public:
-    void operator()(const Pool& pool) {
-        if (!pool.has_external_users()) {
-            return;
-        }
+    std::shared_ptr<const Queue> refresh() {
         if (auto changed = slurm::load_queue_if_changed(m_seen)) {
-            m_queue = std::move(*changed);
+            m_queue = std::make_shared<const Queue>(std::move(*changed));
         }
-        m_reclaimer.act(pool, m_queue);
-        if (pool.uses_gang()) {
-            release_started_jobs(pool, m_queue);
-        } else {
-            resume_paused_jobs(pool, m_queue);
-        }
-        m_gatekeeper.act(pool, m_queue);
-        move_waiting_jobs(pool, m_queue);
+        return get();
     }
+
+    [[nodiscard]] std::shared_ptr<const Queue> get() const { return m_queue; }
 
 private:
     Timestamp m_seen;
-    Queue m_queue;
-    Reclaimer m_reclaimer;
-    Gatekeeper m_gatekeeper;
+    std::atomic<std::shared_ptr<const Queue>> m_queue = std::make_shared<const Queue>();
 };
+
+void tend_queue(const Pool& pool, const Queue& queue, Reclaimer& reclaimer) {
+    reclaimer.act(pool, queue);
+    if (pool.uses_gang()) {
+        release_started_jobs(pool, queue);
+    } else {
+        resume_paused_jobs(pool, queue);
+    }
+    move_waiting_jobs(pool, queue);
+}
 
 } // namespace
 
@@ -82,7 +85,18 @@ void run_control() {
     std::signal(SIGPIPE, SIG_IGN);
     static Membership membership;
     repeat("membership", 15s, [](const Pool& pool) { membership.settle_all(pool); });
-    repeat("queue", 300ms, QueueWatch{});
+    static LatestQueue queue;
+    repeat("queue", 300ms, [reclaimer = Reclaimer()](const Pool& pool) mutable {
+        if (pool.has_external_users()) {
+            tend_queue(pool, *queue.refresh(), reclaimer);
+        }
+    });
+    // It writes to slurmdbd, whose troubles must not hold up GPU reclaim.
+    repeat("overtaking", 300ms, [gatekeeper = Gatekeeper()](const Pool& pool) mutable {
+        if (pool.has_external_users()) {
+            gatekeeper.act(pool, *queue.get());
+        }
+    });
     serve(paths::control_socket,
           [](Uid caller, const std::string& request) { return answer_request(membership, caller, request); });
 }
