@@ -166,6 +166,13 @@ private:
 } // namespace
 
 Gates choose_gates(const Pool& pool, const Queue& queue, Timestamp now) {
+    const auto is_about_to_be_ready = [&](const QueuedJob& job) {
+        return job.state == QueuedJob::State::pending && job.wait == QueuedJob::Wait::begin_time &&
+               job.eligible <= now + gate_deferral && job.eligible >= now && is_external(pool, job);
+    };
+    if (std::ranges::any_of(queue, is_about_to_be_ready)) {
+        return {};
+    }
     const Lines lines = line_up(pool, queue);
     for (const Gates gates : {Gates{}, Gates{.external = true}, Gates{.members = true}, Gates{true, true}}) {
         if (Round(pool, lines, now).is_useful(gates)) {

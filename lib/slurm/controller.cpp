@@ -56,6 +56,7 @@ QueuedJob::Wait wait_of(const slurm_job_info_t& job) {
     case WAIT_RESOURCES:
         return Wait::resources;
     case WAIT_NO_REASON:
+    case WAIT_TIME: // which has come
         return Wait::untried;
     case WAIT_PRIORITY:
         return Wait::turn;

@@ -5,8 +5,10 @@
 #include "burro/host/command.hpp"
 #include "burro/host/process.hpp"
 #include "burro/host/published.hpp"
+#include "burro/policy/overtaking.hpp"
 #include "checker.hpp"
 
+#include <filesystem>
 #include <random>
 #include <thread>
 #include <utility>
@@ -47,6 +49,12 @@ private:
     std::string one_of(const Strings& choices) { return choices[below(choices.size())]; }
 
     void attempt(const std::string& kind, const std::string& user, const Strings& command) {
+        // Only new external jobs are guarded against while a gate is open; docs/scheduling.md states that limit.
+        const bool guarded = kind == "submissions" && user.starts_with("guest");
+        for (int tries = 100; !guarded && tries > 0 && std::filesystem::exists(open_gate_marker); --tries) {
+            std::this_thread::sleep_for(100ms);
+            m_checker.observe(look());
+        }
         Strings words{"setpriv", "--reuid", user, "--regid", user, "--init-groups"};
         words.insert(words.end(), command.begin(), command.end());
         ++m_checker.events[run_process(words).status == 0 ? kind : "refusals"];

@@ -65,7 +65,7 @@ shows() { eventually on_screen "$1"; }
     shows '^\(sinter\) '
     type_in 'echo "all=$(srun hostname | wc -l) four=$(srun -n 4 hostname | wc -l)"'
     shows '^all=6 four=4'
-    type_in 'srun -n 3 mpi_sum; mpirun --mca oob_tcp_if_include lo -n 2 mpi_sum </dev/null'
+    type_in 'srun -n 3 mpi_sum; mpirun -n 2 mpi_sum </dev/null'
     shows '^ranks=3 sum=3'
     shows '^ranks=2 sum=1'
     type_in 'srun -n 1 --pty sh -c '\''printf "name? "; read -r x; test -t 0 && echo "got $x"'\'

@@ -106,6 +106,12 @@ TEST_CASE("a gate opens only while a harmless job would pass") {
         jobs.queue.back().is_waiting_array = true;
         CHECK(gates(jobs) == Gates{});
     }
+    SECTION("a new external job must be looked at before it is ready") {
+        auto& newcomer = jobs.waiting(external, {.gpus = 1});
+        newcomer.wait = QueuedJob::Wait::begin_time;
+        newcomer.eligible = noon + gate_deferral;
+        CHECK(gates(jobs) == Gates{});
+    }
     SECTION("the members' later jobs need their memory too") {
         jobs.waiting(member, {.mib = 8000, .gpus = 1});
         CHECK(gates(jobs) == Gates{});
