@@ -29,6 +29,27 @@ Gates gates(const QueueBuilder& jobs, Timestamp when = noon) {
     return choose_gates(jobs.pool, jobs.queue, when);
 }
 
+/// Tries every subset. 0 where none will do, or where memory would need more victims than the GPUs.
+int fewest_victims(const Queue& holders, const Size& need, long free_gpus, long free_mib) {
+    constexpr int none = 99;
+    int for_gpus = none;
+    int for_both = none;
+    for (unsigned subset = 0; subset < 1U << holders.size(); ++subset) {
+        long gpus = free_gpus;
+        long mib = free_mib;
+        for (std::size_t i = 0; i < holders.size(); ++i) {
+            if ((subset >> i & 1U) != 0 && holders[i].account == "burro-external") {
+                gpus += total(holders[i].gpus);
+                mib += static_cast<long>(holders[i].memory.mib());
+            }
+        }
+        const int size = gpus >= need.gpus ? std::popcount(subset) : none;
+        for_gpus = std::min(for_gpus, size);
+        for_both = std::min(for_both, mib >= static_cast<long>(need.mib) ? size : none);
+    }
+    return for_both == for_gpus && for_gpus != none ? for_gpus : 0;
+}
+
 } // namespace
 
 TEST_CASE("reclaim prefers a job that can be requeued, then the youngest") {
@@ -73,21 +94,7 @@ TEST_CASE("reclaim kills exactly as few as a search of every subset finds") {
         const Size need{1, 2000ULL * (1 + below(19)), 1 + below(8)};
         jobs.waiting(member, need);
 
-        int fewest_for_gpus = 99;
-        int fewest_for_both = 99;
-        for (unsigned subset = 0; subset < 1U << holders.size(); ++subset) {
-            long gpus = free_gpus;
-            long mib = free_mib;
-            for (std::size_t i = 0; i < holders.size(); ++i) {
-                const bool killed = (subset >> i & 1U) != 0 && holders[i].account == "burro-external";
-                gpus += killed ? total(holders[i].gpus) : 0;
-                mib += killed ? static_cast<long>(holders[i].memory.mib()) : 0;
-            }
-            const int size = gpus >= need.gpus ? std::popcount(subset) : 99;
-            fewest_for_gpus = std::min(fewest_for_gpus, size);
-            fewest_for_both = std::min(fewest_for_both, mib >= static_cast<long>(need.mib) ? size : 99);
-        }
-        const int expected = fewest_for_both == fewest_for_gpus && fewest_for_gpus != 99 ? fewest_for_gpus : 0;
+        const int expected = fewest_victims(holders, need, free_gpus, free_mib);
         REQUIRE(static_cast<int>(victims(jobs).size()) == expected);
         reclaims += expected > 0 ? 1 : 0;
     }
