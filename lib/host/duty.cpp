@@ -1,6 +1,8 @@
 #include "burro/host/duty.hpp"
 
+#include "burro/host/file.hpp"
 #include "burro/host/log.hpp"
+#include "burro/host/paths.hpp"
 #include "burro/host/published.hpp"
 
 #include <thread>
@@ -14,6 +16,7 @@ void repeat(std::string name, Clock::duration pause, std::function<void(const Po
     std::thread([name = std::move(name), pause, duty = std::move(duty)] {
         std::string last_failure;
         std::optional<Pool> pool;
+        std::optional<std::string> pool_text;
         for (;;) {
             const auto start = Clock::now();
             std::string failure;
@@ -24,7 +27,13 @@ void repeat(std::string name, Clock::duration pause, std::function<void(const Po
                     failure = error.what();
                 }
             };
-            guarded([&] { pool = applied_pool(); }); // a damaged snapshot leaves the last good one
+            // A damaged snapshot leaves the last good one.
+            guarded([&] {
+                if (auto text = read_file(paths::pool_snapshot); !pool || text != pool_text) {
+                    pool = applied_pool();
+                    pool_text = std::move(text);
+                }
+            });
             if (pool) {
                 guarded([&] { duty(*pool); });
             }

@@ -32,6 +32,20 @@ std::string suggestion_for(const std::string& key) {
     return siblings.empty() ? "remove it" : fmt::format("did you mean '{}'?", nearest_spelling(leaf_of(key), siblings));
 }
 
+/// Text pasted from a page has no-break spaces, and old editors end a line with CR alone. YAML knows neither.
+std::string with_plain_blanks(const std::string& text) {
+    if (text.find('\0') != std::string::npos) {
+        return text; // UTF-16, which yaml-cpp decodes
+    }
+    std::string plain;
+    for (std::string_view rest = text; !rest.empty();) {
+        const bool no_break = rest.starts_with("\xc2\xa0");
+        plain += no_break ? ' ' : rest.front() == '\r' && !rest.starts_with("\r\n") ? '\n' : rest.front();
+        rest.remove_prefix(no_break ? 2 : 1);
+    }
+    return plain;
+}
+
 class PolicyReader {
 public:
     explicit PolicyReader(std::string file) : m_file(std::move(file)) {}
@@ -137,7 +151,7 @@ private:
 } // namespace
 
 Policy parse_policy(const std::string& text, const std::string& file_name) {
-    return PolicyReader(file_name).read(text);
+    return PolicyReader(file_name).read(with_plain_blanks(text));
 }
 
 } // namespace burro

@@ -3,11 +3,13 @@
 #include "burro/host/paths.hpp"
 #include "burro/host/published.hpp"
 #include "burro/machine/reboot.hpp"
+#include "burro/policy/overtaking.hpp"
 #include "burro/slurm/job_copy.hpp"
 #include "burro/slurm/job_description.hpp"
 #include "watched_snapshot.hpp"
 
 #include <slurm/slurm_errno.h>
+#include <unistd.h>
 
 extern "C" {
 extern const char plugin_name[] = "slurm-burro policy";
@@ -64,6 +66,9 @@ int submit(const Pool& pool, job_desc_msg_t& job, char** message) {
     if (const auto* admission = std::get_if<Admission>(&verdict)) {
         slurm::apply_to_submission(*admission, job);
         tell_of_reboot(job, message);
+        if (user != UserClass::member && ::access(open_gate_marker, F_OK) == 0) {
+            job.begin_time = std::max(job.begin_time, (now() + gate_deferral).time_since_epoch().count());
+        }
     }
     return SLURM_SUCCESS;
 }

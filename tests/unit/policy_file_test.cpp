@@ -29,6 +29,7 @@ TEST_CASE("a policy as people type and save it reads like a clean one") {
              "\xef\xbb\xbfprofile: open-project\r\nproject:\r\n  groups: [a, b]\r\nbatch:\r\n  max_time: 24h",
              "---\nProfile:   Open Project  \nPROJECT:\n    Groups: a, b\nBatch: {max-time: "
              "1-00:00:00}\nmemory:\n...\n",
+             "profile:\u00a0open-project\rproject:\r  groups: [a, b]\rbatch:\r  max_time: 1d\r",
              "# note\nprofile: 'open_project' # note\n\nproject:\n  groups:\n  - a\n  - \"b\"\nbatch.max_time: 1 day\n",
          }) {
         CAPTURE(text);

@@ -28,6 +28,13 @@ void note_value(SinterArguments& arguments, std::string_view option, const std::
     }
 }
 
+/// One word with any value in it: "-n4", "--time=10".
+void add_whole_option(SinterArguments& arguments, const std::string& option) {
+    arguments.salloc_options.push_back(option);
+    const auto name_end = option.starts_with("--") ? std::min(option.find('='), option.size() - 1) + 1 : 2;
+    note_value(arguments, split(option.substr(0, name_end), '=').front(), option.substr(name_end));
+}
+
 } // namespace
 
 SinterArguments parse_sinter_arguments(const Strings& words) {
@@ -43,18 +50,17 @@ SinterArguments parse_sinter_arguments(const Strings& words) {
             result.help = true;
         } else if (option == "-V" || option == "--version") {
             result.version = true;
-        } else if (option == "--join" || option.starts_with("--join=")) {
+        } else if (option.starts_with("--join=")) {
             result.join = true;
-            result.job_to_join = option != "--join"                      ? option.substr(7)
-                                 : has_next && !word[1].starts_with('-') ? *++word
-                                                                         : "";
+            result.job_to_join = option.substr(option.find('=') + 1);
+        } else if (option == "--join") {
+            result.join = true;
+            result.job_to_join = has_next && !word[1].starts_with('-') ? *++word : "";
         } else if (option.size() < 2 || !option.starts_with('-')) {
             throw UsageError("'{0}' is not an option. To run a command, put -- before it: sinter -- {0}",
                              printable(option));
         } else if (!takes_next_word(option)) {
-            result.salloc_options.push_back(option);
-            const auto name_end = option.starts_with("--") ? std::min(option.find('='), option.size() - 1) + 1 : 2;
-            note_value(result, split(option.substr(0, name_end), '=').front(), option.substr(name_end));
+            add_whole_option(result, option);
         } else if (!has_next || word[1] == "--") {
             throw UsageError("{} needs a value, or is not an option of salloc", printable(option));
         } else {
