@@ -27,7 +27,7 @@ std::string bytes_of(Value value) {
 
 /// Sends a request and waits for the status, which only says whether it was needed.
 bool exchange(const Fd& stepd, const std::string& request) {
-    const timeval patience{2, 0};
+    const timeval patience{5, 0}; // a step that is being paused takes 2 s to answer
     int status = 0;
     return stepd && ::setsockopt(stepd.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience) == 0 &&
            ::send(stepd.get(), request.data(), request.size(), MSG_NOSIGNAL) >= 0 &&

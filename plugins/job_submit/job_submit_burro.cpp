@@ -6,10 +6,13 @@
 #include "burro/policy/overtaking.hpp"
 #include "burro/slurm/job_copy.hpp"
 #include "burro/slurm/job_description.hpp"
+#include "folder_watch.hpp"
 #include "watched_snapshot.hpp"
 
 #include <slurm/slurm_errno.h>
 #include <unistd.h>
+
+#include <mutex>
 
 extern "C" {
 extern const char plugin_name[] = "slurm-burro policy";
@@ -23,8 +26,26 @@ namespace {
 
 using namespace burro;
 
-WatchedSnapshot<Pool> pool_snapshot(paths::pool_snapshot, published_pool);
-WatchedSnapshot<Roster> roster_snapshot(paths::roster_snapshot, published_roster);
+/// All that the daemons and burroctl have published for us.
+struct Published {
+    std::shared_ptr<const Pool> pool;
+    std::shared_ptr<const Roster> roster;
+    std::optional<Reboot> reboot;
+    bool gate_is_open = false;
+};
+
+Published published() {
+    static WatchedSnapshot<Pool> pool(paths::pool_snapshot, published_pool);
+    static WatchedSnapshot<Roster> roster(paths::roster_snapshot, published_roster);
+    static FolderWatch folders({"/var/lib", paths::state_dir, paths::control_dir, "/run", "/run/burro-machine"});
+    static Published latest;
+    static std::mutex mutex;
+    const std::lock_guard lock(mutex);
+    if (folders.has_changed()) {
+        latest = {pool.current(), roster.current(), machine::published_reboot(), ::access(open_gate_marker, F_OK) == 0};
+    }
+    return latest;
+}
 
 /// Adds to what earlier plugins have to say.
 void tell(char** message, const std::string& text) {
@@ -33,17 +54,15 @@ void tell(char** message, const std::string& text) {
     }
 }
 
-std::optional<UserClass> class_of(Uid user) {
-    const auto roster = roster_snapshot.current();
-    if (!roster) {
+std::optional<UserClass> class_of(const Roster* roster, Uid user) {
+    if (roster == nullptr) {
         return std::nullopt;
     }
     const auto entry = roster->find(user);
     return entry == roster->end() ? std::nullopt : std::optional(entry->second);
 }
 
-void tell_of_reboot(const job_desc_msg_t& job, char** message) {
-    const auto reboot = machine::published_reboot();
+void tell_of_reboot(const std::optional<Reboot>& reboot, const job_desc_msg_t& job, char** message) {
     // Slurm shortens a job to its --time-min to make it fit, and one that asks for a later start expects to wait.
     const Minutes shortest{std::min(job.time_limit, job.time_min)};
     if (reboot && job.reservation == nullptr &&
@@ -52,8 +71,9 @@ void tell_of_reboot(const job_desc_msg_t& job, char** message) {
     }
 }
 
-int submit(const Pool& pool, job_desc_msg_t& job, char** message) {
-    const auto user = class_of(Uid{job.user_id});
+int submit(const Published& state, job_desc_msg_t& job, char** message) {
+    const Pool& pool = *state.pool;
+    const auto user = class_of(state.roster.get(), Uid{job.user_id});
     const Verdict verdict = judge_submission(pool, user, slurm::request_of(job));
     if (!user && !std::holds_alternative<NotOurs>(verdict)) {
         // Slurm refuses the job itself unless the roster is behind the database.
@@ -65,8 +85,8 @@ int submit(const Pool& pool, job_desc_msg_t& job, char** message) {
     }
     if (const auto* admission = std::get_if<Admission>(&verdict)) {
         slurm::apply_to_submission(*admission, job);
-        tell_of_reboot(job, message);
-        if (user != UserClass::member && ::access(open_gate_marker, F_OK) == 0) {
+        tell_of_reboot(state.reboot, job, message);
+        if (user != UserClass::member && state.gate_is_open) {
             job.begin_time = std::max(job.begin_time, (now() + gate_deferral).time_since_epoch().count());
         }
     }
@@ -96,8 +116,8 @@ int modify(const Pool& pool, job_desc_msg_t& change, job_record* job, Uid reques
 template <typename Hook>
 int with_pool(const Hook& hook) noexcept {
     try {
-        const auto pool = pool_snapshot.current();
-        return pool ? hook(*pool) : SLURM_SUCCESS;
+        const Published state = published();
+        return state.pool ? hook(state) : SLURM_SUCCESS;
     } catch (const std::exception& error) {
         slurm_error("job_submit/burro: %s", error.what());
         return SLURM_ERROR;
@@ -107,7 +127,7 @@ int with_pool(const Hook& hook) noexcept {
 } // namespace
 
 extern "C" int job_submit(job_desc_msg_t* job, std::uint32_t /*requester*/, char** message) {
-    return with_pool([&](const Pool& pool) { return submit(pool, *job, message); });
+    return with_pool([&](const Published& state) { return submit(state, *job, message); });
 }
 
 extern "C" int job_modify(job_desc_msg_t* change, job_record* job, std::uint32_t requester,
@@ -115,5 +135,6 @@ extern "C" int job_modify(job_desc_msg_t* change, job_record* job, std::uint32_t
 #if SLURM_VERSION_NUMBER < SLURM_VERSION_NUM(23, 2, 0)
     message = nullptr; // not passed yet
 #endif
-    return with_pool([&](const Pool& pool) { return modify(pool, *change, job, Uid{requester}, message); });
+    return with_pool(
+        [&](const Published& state) { return modify(*state.pool, *change, job, Uid{requester}, message); });
 }

@@ -4,7 +4,6 @@
 
 #include <exception>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <tuple>
 
@@ -12,7 +11,7 @@ extern "C" void slurm_error(const char* format, ...);
 
 namespace burro {
 
-/// The last good content of a snapshot file. One stat() a call notices a new one.
+/// The last good content of a snapshot file. It is parsed again only when it is another file.
 template <typename Value>
 class WatchedSnapshot {
 public:
@@ -25,7 +24,6 @@ public:
         struct stat file{};
         const bool exists = ::stat(m_path, &file) == 0;
         const Version version{file.st_ino, file.st_size, file.st_ctim.tv_sec, file.st_ctim.tv_nsec};
-        const std::lock_guard lock(m_mutex);
         if (exists && version != m_version) {
             m_version = version;
             reload();
@@ -48,7 +46,6 @@ private:
 
     const char* m_path;
     Loader m_load;
-    std::mutex m_mutex;
     Version m_version;
     std::shared_ptr<const Value> m_value;
 };

@@ -8,7 +8,7 @@ load helpers
 teardown() { empty_queue; }
 
 # shellcheck disable=SC2016  # for the job's shell
-trapping='trap "echo got SIGTERM; exit 1" TERM; echo "run ${SLURM_RESTART_COUNT:-0}"; sleep 3600 & wait'
+trapping='trap "echo got SIGTERM; exit 1" TERM; echo "run ${SLURM_RESTART_COUNT:-0}"; while :; do sleep 3600 & wait; done'
 
 output_has() { grep -q "$3" "/home/$1/slurm-$2.out"; }
 untouched() {

@@ -62,8 +62,8 @@ function slurm_job_submit(job)
         return refuse("leave out --qos")
     end
     local shared = job.shared
-    if (shared ~= slurm.NO_VAL16 and shared ~= 1) or job.core_spec ~= slurm.NO_VAL16
-        or job.het_job_offset ~= slurm.NO_VAL or (given(job.min_nodes, slurm.NO_VAL) or 1) > 1
+    if (shared ~= slurm.NO_VAL16 and shared ~= 1) or given(job.core_spec, slurm.NO_VAL16)
+        or (job.het_job_offset or slurm.NO_VAL) ~= slurm.NO_VAL or (given(job.min_nodes, slurm.NO_VAL) or 1) > 1
         or (job.req_nodes or "burro") ~= "burro" then
         return refuse("the machine is one shared node")
     end
