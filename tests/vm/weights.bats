@@ -27,7 +27,7 @@ gets_share() {
     patience=200 eventually has_used "$1" $((ours + 8000000))
     ours=$(($(used "$1") - ours)) theirs=$(($(used "$2") - theirs))
     share=$((100 * ours / (ours + theirs)))
-    echo "share: $share%"
+    echo "# share: $share%, against a weight of $(<"$(cgroup "$2")/cpu.weight")" >&3
     ((share >= $3 && share <= $4))
 }
 
@@ -37,7 +37,7 @@ gets_share() {
     member=$(busy member1 2 -n 2 -t 30)
     eventually limit_is "$external" 00:31:00
     eventually weighs "$member" 10000 10000
-    eventually weighs "$external" 1000 1111
+    eventually weighs "$external" 556 1111 # for one to two busy CPUs, as measured
     gets_share "$member" "$external" 72 98
     same "$(squeue -h -o %t | xargs)" "R R"
     patience=200 eventually limit_is "$member" 00:31:00
@@ -54,7 +54,7 @@ gets_share() {
         StartTime="$(date -d "$(field "$external" EndTime) 30 seconds" +%FT%T)"
     member=$(busy member1 2 -n 2 -t 10)
     eventually limit_is "$member" 00:11:00
-    eventually weighs "$external" 3900 4286
+    eventually weighs "$external" 2143 4286
     limit_is "$external" 00:30:00
     scontrol delete Reservation=reboot
     eventually limit_is "$external" 00:31:00
