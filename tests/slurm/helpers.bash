@@ -108,6 +108,18 @@ settle() {
     eventually rounds_reach $(($(scheduler_rounds) + 2))
 }
 
+clock_passed() {
+    (($(date +%s) > $1))
+}
+
+# Usage: restart_now JOB   Spares a requeued job its two minutes' wait.
+# slurmd fails a job that comes back within the second in which its last run was revoked.
+restart_now() {
+    await "$1" PD
+    eventually clock_passed "$(date +%s)"
+    scontrol update job "$1" StartTime=now
+}
+
 # Usage: cores JOB   Prints the ids of the job's CPUs, one a line.
 cores() {
     local range

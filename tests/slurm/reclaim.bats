@@ -25,7 +25,7 @@ untouched() {
     started "$member"
     same "$(state "$victim") $(field "$victim" Restarts)" "PD 1"
     scancel "$member"
-    as guest1 scontrol update job "$victim" StartTime=now
+    restart_now "$victim"
     eventually output_has guest1 "$victim" "run 1"
     run cat "/home/guest1/slurm-$victim.out"
     has "$output" "run 0"

@@ -59,7 +59,7 @@ await_measure() {
     systemctl stop slurmdbd
     scontrol requeue "$job"
     await "$job" PD
-    scontrol update job "$job" StartTime=now
+    restart_now "$job"
     eventually figure_between "$job" '.peak_memory_bytes / 1048576' 200 220
     scancel "$job" "$noted"
     eventually spool_holds 3
