@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <exception>
 #include <string_view>
 #include <utility>
 
@@ -13,6 +14,16 @@ void log_line(std::string_view message) noexcept;
 template <typename... Args>
 void log(fmt::format_string<Args...> format, Args&&... args) {
     log_line(fmt::format(format, std::forward<Args>(args)...));
+}
+
+/// Runs `action`. Its failure is logged as "SUBJECT: WHY", and goes no further.
+template <typename Action>
+void try_or_log(std::string_view subject, const Action& action) {
+    try {
+        action();
+    } catch (const std::exception& error) {
+        log("{}: {}", subject, error.what());
+    }
 }
 
 } // namespace burro
