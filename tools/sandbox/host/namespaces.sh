@@ -10,7 +10,8 @@ lay_out_guest() {
     chmod -R a+rX "$dir/opt/sandbox"
     [[ -z $policy ]] || cp "$policy" "$dir/opt/sandbox/policy.yaml"
     [[ -z $script ]] || install -m 755 /dev/stdin "$dir/opt/sandbox/script" <"$script"
-    declare -p mode profile sharing bare suite threads vm emulation operands binds >"$dir/opt/sandbox/settings"
+    declare -p mode profile sharing bare suite threads vm emulation count nodes operands binds \
+        >"$dir/opt/sandbox/settings"
 }
 
 mount_devices() {
@@ -67,7 +68,7 @@ run_in_namespaces() {
     # The two death signals chain, so even kill -9 of this script ends every process inside.
     setpriv --pdeathsig KILL unshare --mount --pid --net --uts --ipc --cgroup --fork --kill-child bash -c "
         $(declare -p cache root build image checkout sandbox_dir policy script binds mode profile sharing bare \
-        suite threads vm emulation operands)
+        suite threads vm emulation count nodes operands)
         $(declare -f lay_out_guest mount_devices show_read_only become_guest)
         become_guest"
     exit
