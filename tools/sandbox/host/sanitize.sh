@@ -1,0 +1,31 @@
+# shellcheck shell=bash disable=SC2154  # burro-sandbox sets the variables
+# With --sanitize, a second build takes the place of the plain one. Reports land in /dev/shm/sanitizer.*.
+
+# Usage: build_sanitized PLAIN_BUILD
+build_sanitized() {
+    local enter=(in_root "$root" --mount "$checkout" /src ro --mount "$build" /build rw
+        --mount "$cache/ccache" /root/.cache/ccache rw)
+    # GCC's UBSan ignores log_path beside ASan, so undefined behaviour traps and ASan reports it.
+    local flags='-fsanitize=address,undefined,float-cast-overflow -fsanitize-undefined-trap-on-error' targets=("$target")
+    # Slurm's daemons cannot load a plugin that was built for TSan, so only our own are replaced.
+    [[ $sanitize == address ]] || flags=-fsanitize=thread targets=(burrod burro-machine)
+    "${enter[@]}" cmake -S /src -B /build -G Ninja -DCMAKE_INSTALL_PREFIX=/usr -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
+        -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="$flags -g1 -D_GLIBCXX_ASSERTIONS"
+    "${enter[@]}" cmake --build /build --target "${targets[@]}" --parallel "$(nproc)"
+    rm -rf "$build/stage"
+    if [[ $sanitize == thread ]]; then
+        cp -a "$1/stage" "$build/"
+        [[ ! -d $1/tests ]] || cp -au "$1/tests" "$build/"
+    fi
+    "${enter[@]}" /src/tools/sandbox/host/stage-sanitized "$sanitize"
+}
+
+use_sanitized_build() {
+    local plain=$build lock
+    build+=-$sanitize
+    mkdir -p "$build"
+    exec {lock}>"$build.lock"
+    flock "$lock"
+    logged '' "$build.log" build_sanitized "$plain"
+    exec {lock}>&-
+}
