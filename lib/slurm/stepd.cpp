@@ -2,7 +2,7 @@
 
 #include "burro/base/error.hpp"
 #include "burro/base/text.hpp"
-#include "burro/slurm/session.hpp"
+#include "burro/slurm/live_config.hpp"
 
 #include <slurm/slurm.h>
 #include <sys/socket.h>
@@ -35,13 +35,7 @@ bool exchange(const Fd& stepd, const std::string& request) {
 }
 
 std::string spool_directory(const std::string& node) {
-    initialise();
-    slurm_conf_t* config = nullptr;
-    if (slurm_load_ctl_conf(0, &config) != SLURM_SUCCESS) {
-        throw Error("cannot read slurmctld's configuration: {}", slurm_strerror(errno));
-    }
-    std::string directory = config->slurmd_spooldir;
-    slurm_free_ctl_conf(config);
+    std::string directory = live_config()->slurmd_spooldir;
     for (const char* pattern : {"%n", "%h"}) {
         if (const auto found = directory.find(pattern); found != std::string::npos) {
             directory.replace(found, 2, node);
