@@ -16,7 +16,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
   add_compile_options(-Wno-restrict)
 endif()
 # Each binary depends only on the libraries that it really calls.
-add_link_options(LINKER:--as-needed LINKER:--gc-sections LINKER:-z,relro)
+add_link_options(LINKER:--as-needed LINKER:--gc-sections LINKER:-z,relro LINKER:-z,now)
 
 # All that is installed, without the tests.
 add_custom_target(product)
@@ -49,7 +49,8 @@ function(burro_plugin name)
   set_target_properties(${name} PROPERTIES PREFIX "" LINK_DEPENDS ${exports})
   # Slurm's functions come from the process that loads the plugin, so libslurm is left out.
   target_link_libraries(${name} PRIVATE burro_core)
-  target_link_options(${name} PRIVATE LINKER:--version-script=${exports})
+  # Not every such process has them all, so they are bound at first use, whatever a packager's flags say.
+  target_link_options(${name} PRIVATE LINKER:--version-script=${exports} LINKER:-z,lazy)
   install(TARGETS ${name} DESTINATION ${SLURM_PLUGIN_DIR})
   add_dependencies(product ${name})
 endfunction()

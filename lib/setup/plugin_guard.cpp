@@ -1,0 +1,75 @@
+#include "burro/setup/plugin_guard.hpp"
+
+#include "burro/setup/slurm_files.hpp"
+
+#include <algorithm>
+
+namespace burro::setup {
+namespace {
+
+using Path = std::filesystem::path;
+
+constexpr std::string_view taken_out = "#burro# ";
+
+/// What stands for `setting` while our programs are out. An empty value goes altogether.
+std::string value_without_us(const Setting& setting, const Settings& site) {
+    if (setting.is("JobSubmitPlugins")) {
+        Strings plugins = split_list(setting.value);
+        const auto ours = std::erase(plugins, "burro") + std::erase(plugins, "job_submit/burro");
+        return ours == 0 ? setting.value : join(plugins, ",");
+    }
+    if (setting.is("MailProg") && setting.value.ends_with("/burro-mail")) {
+        const auto own = value_of(site, "MailProg");
+        return own == setting.value ? "" : own;
+    }
+    return setting.value;
+}
+
+} // namespace
+
+bool is_controller(const Settings& globals, const std::string& host) {
+    return std::ranges::any_of(globals, [&](const Setting& setting) {
+        const bool names_controllers =
+            setting.is("SlurmctldHost") || setting.is("ControlMachine") || setting.is("BackupController");
+        return names_controllers && std::ranges::any_of(split_list(setting.value), [&](const std::string& entry) {
+                   return contains({lower(host), "localhost"}, lower(entry.substr(0, entry.find_first_of("(."))));
+               });
+    });
+}
+
+FileTexts guard_controller(const Path& slurm_conf, const FileReader& read, bool usable) {
+    const FileReader read_site = site_reader(read);
+    const Settings site = ConfFile(slurm_conf, read_site).globals();
+    // Marks in our own file can only be from an earlier call.
+    const ConfFile conf(
+        slurm_conf, [&](const Path& path) { return path.filename() == "burro.conf" ? read_site(path) : read(path); });
+    for (auto* line : usable ? std::vector<ConfLine*>{} : conf.lines()) {
+        Settings kept;
+        for (const auto& setting : line->settings) {
+            if (const auto value = value_without_us(setting, site); !value.empty() || setting.value.empty()) {
+                kept.push_back({setting.key, value});
+            }
+        }
+        if (kept != line->settings) {
+            line->replacement = kept;
+        }
+    }
+    return conf.texts();
+}
+
+FileTexts guard_plugstack(const Path& slurm_conf, const FileReader& read, bool usable) {
+    FileTexts texts;
+    for (const auto& [path, site_text] : site_files(slurm_conf, read)) {
+        const std::string text = read(path).value_or("");
+        Strings lines;
+        for (auto line : split(text, '\n')) {
+            const auto bare = line.substr(line.starts_with(taken_out) ? taken_out.size() : 0);
+            const bool is_ours = bare.starts_with("optional ") && bare.find("/spank_burro.so") != std::string::npos;
+            lines.push_back(is_ours ? std::string(usable ? "" : taken_out).append(bare) : std::string(line));
+        }
+        texts[path] = join(lines, "\n");
+    }
+    return texts;
+}
+
+} // namespace burro::setup

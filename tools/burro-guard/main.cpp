@@ -1,0 +1,85 @@
+// Runs before slurmctld and slurmd start, and when our package comes or goes. A listed job_submit plugin that
+// slurmctld cannot load is fatal to it, so this keeps ours out of the configuration for as long as that is so.
+
+#include "burro/base/error.hpp"
+#include "burro/build_info.hpp"
+#include "burro/host/command.hpp"
+#include "burro/host/log.hpp"
+#include "burro/host/users.hpp"
+#include "burro/setup/plugin_guard.hpp"
+#include "burro/slurm/plugin_file.hpp"
+#include "burro/slurm/session.hpp"
+
+namespace burro {
+namespace {
+
+constexpr const char* usage = "Usage: burro-guard [--removing]\n"
+                              "Keeps slurm-burro's plugins out of Slurm's configuration while Slurm cannot load them.";
+
+struct Part {
+    slurm::Plugin plugin;
+    decltype(&setup::guard_controller) guard;
+    const char* name;
+    const char* loss;
+};
+
+constexpr Part controller_part{slurm::Plugin::job_submit, setup::guard_controller, "job_submit plugin and MailProg",
+                               "QOS and account limits still hold; defaults, GPU priority and sinter do not"};
+constexpr Part node_part{slurm::Plugin::spank, setup::guard_plugstack, "SPANK plugin", "Jobs get no report"};
+
+std::optional<std::string> read_text(const Path& path) {
+    return read_file(path);
+}
+
+void guard(const Part& part, const Path& slurm_conf, const std::string& obstacle) {
+    const auto wanted = part.guard(slurm_conf, read_text, obstacle.empty());
+    for (const auto& [path, text] : wanted) {
+        if (read_file(path).value_or("") != text) {
+            write_atomically(std::filesystem::canonical(path), text);
+            log("burro-guard: {} slurm-burro's {} in {}", obstacle.empty() ? "put back" : "TOOK OUT", part.name,
+                path.string());
+        }
+    }
+    // This is said at every start, for as long as it is so.
+    if (!obstacle.empty() && wanted != part.guard(slurm_conf, read_text, true)) {
+        log("burro-guard: WARNING: Slurm runs without the {}, because {}. {}. "
+            "Installing a slurm-burro that was built for this Slurm puts it back.",
+            part.name, obstacle, part.loss);
+    }
+}
+
+void guard_all(bool removing) {
+    const Path slurm_conf = std::filesystem::absolute(slurm::config_path());
+    if (!std::filesystem::exists(Path(slurm_conf).replace_filename("burro.conf"))) {
+        return;
+    }
+    const auto globals = setup::ConfFile(slurm_conf, read_text).globals();
+    const auto obstacle = [&](const Part& part) {
+        return removing ? "slurm-burro is being removed"
+                        : slurm::why_unloadable(part.plugin, setup::value_of(globals, "PluginDir"));
+    };
+    if (setup::is_controller(globals, short_host_name())) {
+        guard(controller_part, slurm_conf, obstacle(controller_part));
+    }
+    guard(node_part, slurm_conf, obstacle(node_part));
+}
+
+int run(const Strings& arguments) {
+    if (arguments.empty() || arguments == Strings{"--removing"}) {
+        guard_all(!arguments.empty());
+    } else if (arguments == Strings{"-h"} || arguments == Strings{"--help"}) {
+        fmt::print("{}\n", usage);
+    } else if (arguments == Strings{"-V"} || arguments == Strings{"--version"}) {
+        fmt::print("burro-guard {}\n", build_info::version);
+    } else {
+        throw UsageError("{}", usage);
+    }
+    return 0;
+}
+
+} // namespace
+} // namespace burro
+
+int main(int argc, char** argv) {
+    return burro::guarded_main("burro-guard", [&] { return burro::run({argv + 1, argv + argc}); });
+}
