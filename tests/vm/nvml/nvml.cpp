@@ -1,9 +1,12 @@
 // A stand-in for NVIDIA's libnvidia-ml.so.1 with two cards of 16 GiB, listed in the opposite order of their minors.
-// /run/nvml/MINOR holds "LOAD USED_MIB". A LOAD is idle, busy, pulse (busy 1 s in every 3), old (a busy card that
-// keeps no samples), mute (tells no utilisation) or crash.
+// /run/nvml/MINOR holds "LOAD USED_MIB". A LOAD is a percentage, idle, busy, pulse (busy 1 s in every 3), old (a busy
+// card that keeps no samples), mute (tells no utilisation), hang (for ever) or crash.
+
+#include <unistd.h>
 
 #include <array>
 #include <chrono>
+#include <cstdio>
 #include <cstdlib>
 #include <fstream>
 #include <string>
@@ -24,8 +27,14 @@ struct State {
         if (load == "crash") {
             std::abort();
         }
+        while (load == "hang") {
+            ::pause();
+        }
     }
     [[nodiscard]] unsigned percent_at(unsigned long long time) const {
+        if (load.find_first_not_of("0123456789") == std::string::npos) {
+            return static_cast<unsigned>(std::stoul(load));
+        }
         return load == "idle" || (load == "pulse" && time % (3 * second) >= second) ? 0 : 100;
     }
 };
@@ -64,6 +73,22 @@ int nvmlDeviceGetHandleByIndex_v2(unsigned index, unsigned** card) {
 }
 int nvmlDeviceGetMinorNumber(const unsigned* card, unsigned* minor) {
     *minor = *card;
+    return 0;
+}
+int nvmlDeviceGetUUID(const unsigned* card, char* text, unsigned size) {
+    std::snprintf(text, size, "GPU-stand-in-%u", *card);
+    return 0;
+}
+int nvmlDeviceGetName(const unsigned* /*card*/, char* text, unsigned size) {
+    std::snprintf(text, size, "Stand-in 16GB");
+    return 0;
+}
+int nvmlDeviceGetTemperature(const unsigned* card, int /*sensor*/, unsigned* celsius) {
+    *celsius = 40 + State(card).percent_at(now()) / 4;
+    return 0;
+}
+int nvmlDeviceGetPowerUsage(const unsigned* card, unsigned* milliwatts) {
+    *milliwatts = 30000 + State(card).percent_at(now()) * 2000;
     return 0;
 }
 int nvmlDeviceGetMemoryInfo_v2(const unsigned* card, MemoryV2* memory) {
