@@ -79,8 +79,9 @@ std::string why_unloadable(Plugin plugin, std::string_view plugin_dir) {
                            installed == 0 ? "Slurm's own plugins are no longer in " + join(folders, ":")
                                           : "this is Slurm " + dotted(installed));
     }
-    // An upgrade of the system may have taken away a library that it needs.
-    return ::dlopen(ours.c_str(), RTLD_LAZY | RTLD_LOCAL) == nullptr ? ::dlerror() : "";
+    // An upgrade of the system may have taken away a library that it needs. Slurm's symbols are not here, of course.
+    const std::string failure = ::dlopen(ours.c_str(), RTLD_LAZY | RTLD_LOCAL) == nullptr ? ::dlerror() : "";
+    return failure.find("undefined symbol") == std::string::npos ? failure : "";
 }
 
 } // namespace burro::slurm

@@ -24,7 +24,7 @@ struct Part {
 };
 
 constexpr Part controller_part{slurm::Plugin::job_submit, setup::guard_controller, "job_submit plugin and MailProg",
-                               "QOS and account limits still hold; defaults, GPU priority and sinter do not"};
+                               "The limits of QOS and accounts hold, but sinter fails, and jobs may need --account"};
 constexpr Part node_part{slurm::Plugin::spank, setup::guard_plugstack, "SPANK plugin", "Jobs get no report"};
 
 std::optional<std::string> read_text(const Path& path) {
