@@ -1,5 +1,6 @@
 #include "burro/slurm/database.hpp"
 
+#include "accounting/libslurm.hpp"
 #include "burro/slurm/session.hpp"
 
 #include <netinet/in.h>
@@ -10,6 +11,7 @@
 
 #include <algorithm>
 #include <condition_variable>
+#include <filesystem>
 #include <mutex>
 #include <thread>
 
@@ -19,14 +21,16 @@ namespace {
 /// Slurm's slurmdbd plugin sets up shared state, without a lock, as a connection opens and closes.
 std::mutex connecting;
 
-/// libslurm does not tell which socket is a connection's, so it is found by comparing before and after.
-std::vector<int> tcp_sockets() {
-    constexpr int descriptors_searched = 256;
+/// libslurm does not tell which socket is a connection's, so these are all that lead to slurmdbd's port.
+std::vector<int> database_sockets() {
     std::vector<int> sockets;
-    for (int fd = 0; fd < descriptors_searched; ++fd) {
-        int value = 0;
-        socklen_t size = sizeof value;
-        if (getsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &value, &size) == 0) {
+    std::error_code without_proc;
+    for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", without_proc)) {
+        const int fd = parse_number<int>(entry.path().filename().native()).value_or(-1);
+        sockaddr_in6 peer{}; // IPv4 has its port in the same place.
+        socklen_t size = sizeof peer;
+        if (getpeername(fd, reinterpret_cast<sockaddr*>(&peer), &size) == 0 && peer.sin6_family != AF_UNIX &&
+            ntohs(peer.sin6_port) == slurm_conf.accounting_storage_port) {
             sockets.push_back(fd);
         }
     }
@@ -54,7 +58,6 @@ DatabaseRefusal::DatabaseRefusal(std::string_view what, int slurm_code)
 Database::Database() {
     initialise();
     const std::scoped_lock lock(connecting);
-    const auto before = tcp_sockets();
     errno = 0;
     m_handle = slurmdb_connection_get(nullptr);
     const int code = errno;
@@ -65,7 +68,7 @@ Database::Database() {
         slurmdb_connection_close(&m_handle);
         throw DatabaseDown("cannot reach slurmdbd, Slurm's accounting database: {}", slurm_strerror(code));
     }
-    std::ranges::set_difference(tcp_sockets(), before, std::back_inserter(m_sockets));
+    m_sockets = database_sockets();
     turn_on(m_sockets, TCP_NODELAY);
 }
 
