@@ -23,7 +23,9 @@ std::string ask(const Path& socket, std::string_view request, std::chrono::milli
 /// Gets the caller's uid from the kernel. It is called on many threads at once.
 using RequestHandler = std::function<std::string(Uid caller, const std::string& request)>;
 
-/// Serves for ever. A request has 2 s to arrive and at most 1 MiB, and one user at most 128 connections,
+inline constexpr std::size_t request_limit = std::size_t{1} << 20U;
+
+/// Serves for ever. A request has 2 s to arrive, and one user at most 128 connections,
 /// so a silent or greedy client holds up nobody else.
 [[noreturn]] void serve(const Path& socket, const RequestHandler& handler);
 

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "burro/base/ids.hpp"
+
+#include <optional>
+#include <string>
+
+// Messages in munge credentials: encrypted, and signed with the sender's uid.
+namespace burro {
+
+/// Hexadecimal digits that nobody can foresee.
+inline constexpr std::size_t nonce_size = 32;
+std::string make_nonce();
+
+/// `occasion` ties the message to one use. Only `reader`, if given, can open it. Throws Error if munged fails.
+std::string seal(std::string_view message, std::string_view occasion, std::optional<Uid> reader);
+
+struct Unsealed {
+    Uid sender{};
+    std::string message;
+};
+
+/// Throws Error unless all of it is genuine, of one sender and for this occasion.
+Unsealed unseal(std::string_view sealed, std::string_view occasion);
+
+} // namespace burro
