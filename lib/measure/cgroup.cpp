@@ -104,6 +104,11 @@ std::optional<MemoryReading> Cgroup::memory() const {
                          .reclaimed = size("pgsteal", page)};
 }
 
+std::optional<Bytes> Cgroup::shared_memory() const {
+    const auto count = value_of(read("memory.stat"), "shmem");
+    return count ? std::optional(Bytes{*count}) : std::nullopt;
+}
+
 std::optional<Bytes> Cgroup::charged_memory() {
     if (!m_charged) {
         m_charged = open_in(m_folder, "memory.current");

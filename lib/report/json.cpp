@@ -14,7 +14,7 @@ using Json = nlohmann::ordered_json;
 
 constexpr int format_version = 1;
 /// In the order of UsageSource.
-constexpr std::array source_names{"cgroup", "jobstats", "slurm"};
+constexpr std::array source_names{"cgroup", "jobstats", "slurm", "prometheus"};
 
 Json value(FractionalSeconds time) {
     return std::round(time.count() * 1000) / 1000;

@@ -136,6 +136,8 @@ std::string source_of(const JobReport& report) {
                                          : "the job's cgroup";
     case UsageSource::jobstats:
         return "a summary by jobstats";
+    case UsageSource::prometheus:
+        return "Prometheus, up to its last sample";
     case UsageSource::slurm:
         break;
     }

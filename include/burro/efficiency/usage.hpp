@@ -15,6 +15,7 @@ enum class UsageSource {
     cgroup,   ///< Measured by slurm-burro.
     jobstats, ///< A JS1 summary from another writer.
     slurm,    ///< Slurm's step records. Memory may include file cache, and GPU figures are high-water marks.
+    prometheus,
 };
 
 struct GpuUsage {
@@ -38,6 +39,8 @@ struct NodeUsage {
     std::optional<FractionalSeconds> core_wait; ///< Ready to run, but waiting for a core.
     std::optional<unsigned> oom_kills;
     std::vector<GpuUsage> gpus;
+    /// Of a node that was lost: its figures cover only this much of the running time.
+    std::optional<FractionalSeconds> measured_time;
 
     friend bool operator==(const NodeUsage&, const NodeUsage&) = default;
 };
@@ -48,6 +51,10 @@ struct Usage {
     std::optional<FractionalSeconds> suspended_time;
     /// Slurm's step records do not tell nodes apart: they give one entry for the whole allocation.
     std::vector<NodeUsage> nodes;
+    /// Beside such an entry, what is known of each node. Their peak memory is that of their largest process.
+    std::vector<NodeUsage> breakdown;
+
+    [[nodiscard]] const std::vector<NodeUsage>& by_node() const { return breakdown.empty() ? nodes : breakdown; }
 
     friend bool operator==(const Usage&, const Usage&) = default;
 };

@@ -1,37 +1,16 @@
 #include "requests.hpp"
 
-#include "burro/host/users.hpp"
+#include "burro/base/error.hpp"
 #include "burro/measure/node_client.hpp"
 #include "burro/report/report.hpp"
-#include "burro/slurm/admin_comment.hpp"
 #include "burro/slurm/live_jobs.hpp"
+#include "burro/slurm/privacy.hpp"
 
 #include <algorithm>
 #include <set>
 
 namespace burro {
 namespace {
-
-/// When Slurm cannot be asked, the answer is no.
-bool sees_all_jobs(Uid caller) {
-    try {
-        const auto settings = slurm::current_settings();
-        if (!settings.private_jobs || caller == settings.slurm_user) {
-            return true;
-        }
-        const auto user = find_user(caller);
-        return user && accounting::is_operator(user->name);
-    } catch (const std::exception&) {
-        return false;
-    }
-}
-
-void hide_private(std::vector<Measurement>& measurements, Uid caller) {
-    const auto is_anothers = [&](const Measurement& measurement) { return measurement.owner != caller; };
-    if (caller != Uid::root && std::ranges::any_of(measurements, is_anothers) && !sees_all_jobs(caller)) {
-        std::erase_if(measurements, is_anothers);
-    }
-}
 
 std::string usage_of(Sampler& sampler, const Spool& spool, Uid caller, std::span<const std::string_view> ids) {
     std::set<JobId> jobs;
@@ -43,7 +22,7 @@ std::string usage_of(Sampler& sampler, const Spool& spool, Uid caller, std::span
     for (const auto job : jobs) {
         std::ranges::move(spool.find(job), std::back_inserter(measurements));
     }
-    hide_private(measurements, caller);
+    slurm::hide_private(measurements, caller);
     std::string reply;
     for (const auto& measurement : measurements) {
         reply += encode_measurement(measurement);
@@ -54,7 +33,7 @@ std::string usage_of(Sampler& sampler, const Spool& spool, Uid caller, std::span
 std::string report_of(Sampler& sampler, Uid caller, std::string_view name, ReportFormat format) {
     // An array's own id stands for all of its tasks, which is more than this node knows.
     auto measurements = sampler.measure([&](const Run& run) { return !run.end && run.display_id() == name; });
-    hide_private(measurements, caller);
+    slurm::hide_private(measurements, caller);
     if (measurements.empty()) {
         return {};
     }
