@@ -41,6 +41,12 @@ grep '_burro\.so$' build/install_manifest.txt >plugins.list
 %preun
 if [ "$1" -eq 0 ]; then %{_prefix}/libexec/burro/package-hook removing; fi
 
+%postun
+if [ "$1" -eq 0 ]; then
+    systemctl daemon-reload 2>/dev/null || true
+    if [ -e /etc/slurm/burro.conf ]; then systemctl try-restart slurmctld || true; fi
+fi
+
 %files -f plugins.list
 %license LICENSE
 %{_bindir}/*
