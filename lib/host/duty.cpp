@@ -12,11 +12,11 @@ namespace burro {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-void repeat(std::string name, Clock::duration pause, std::function<void(const Pool&)> duty) {
+void repeat(std::string name, Clock::duration pause, std::function<void(const Cluster&)> duty) {
     std::thread([name = std::move(name), pause, duty = std::move(duty)] {
         std::string last_failure;
-        std::optional<Pool> pool;
-        std::optional<std::string> pool_text;
+        std::optional<Cluster> cluster;
+        std::optional<std::string> cluster_text;
         for (;;) {
             const auto start = Clock::now();
             std::string failure;
@@ -29,13 +29,13 @@ void repeat(std::string name, Clock::duration pause, std::function<void(const Po
             };
             // A damaged snapshot leaves the last good one.
             guarded([&] {
-                if (auto text = read_file(paths::pool_snapshot); !pool || text != pool_text) {
-                    pool = applied_pool();
-                    pool_text = std::move(text);
+                if (auto text = read_file(paths::cluster_snapshot); !cluster || text != cluster_text) {
+                    cluster = applied_cluster();
+                    cluster_text = std::move(text);
                 }
             });
-            if (pool) {
-                guarded([&] { duty(*pool); });
+            if (cluster) {
+                guarded([&] { duty(*cluster); });
             }
             if (failure != last_failure) {
                 log("{}: {}", name, failure.empty() ? "works again" : failure);
@@ -44,6 +44,11 @@ void repeat(std::string name, Clock::duration pause, std::function<void(const Po
             std::this_thread::sleep_for(pause + std::min<Clock::duration>(4 * (Clock::now() - start), 4s));
         }
     }).detach();
+}
+
+void repeat(std::string name, Clock::duration pause, std::function<void(const Pool&)> duty) {
+    repeat(std::move(name), pause,
+           [duty = std::move(duty)](const Cluster& cluster) { duty(cluster.rules_of_this_host()); });
 }
 
 } // namespace burro

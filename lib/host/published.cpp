@@ -20,20 +20,34 @@ std::optional<Value> read_snapshot(const char* path, Value (*decode)(std::string
 
 } // namespace
 
-std::optional<Pool> published_pool() {
-    return read_snapshot(paths::pool_snapshot, decode_pool);
+std::optional<Cluster> published_cluster() {
+    return read_snapshot(paths::cluster_snapshot, decode_cluster);
 }
 
-std::optional<Roster> published_roster() {
-    return read_snapshot(paths::roster_snapshot, decode_roster);
+std::optional<Rosters> published_rosters() {
+    return read_snapshot(paths::roster_snapshot, decode_rosters);
+}
+
+std::optional<Pool> published_pool() {
+    const auto cluster = published_cluster();
+    const Pool* pool = cluster ? cluster->pool_on(cluster->here.node) : nullptr;
+    return pool == nullptr ? std::nullopt : std::optional(*pool);
+}
+
+Roster roster_of(const Pool& pool) {
+    return published_rosters().value_or(Rosters{})[pool.policy.pool];
 }
 
 Pool applied_pool() {
-    auto pool = published_pool();
-    if (!pool) {
+    return applied_cluster().rules_of_this_host();
+}
+
+Cluster applied_cluster() {
+    auto cluster = published_cluster();
+    if (!cluster) {
         throw Error("no policy has been applied on this machine; its admin must run `burroctl apply`");
     }
-    return std::move(*pool);
+    return std::move(*cluster);
 }
 
 } // namespace burro

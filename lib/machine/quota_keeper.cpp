@@ -19,9 +19,9 @@ Quota within(const Quota& site, Bytes limit) {
 }
 
 /// Those who may write soon. Anyone else gets a quota after their first file.
-std::set<Uid> expected_users() {
+std::set<Uid> expected_users(const Pool& pool) {
     std::set<Uid> users;
-    for (const auto& [uid, user] : published_roster().value_or(Roster{})) {
+    for (const auto& [uid, user] : roster_of(pool)) {
         users.insert(uid);
     }
     for (const auto& [uid, slice] : login_slices()) {
@@ -81,7 +81,7 @@ std::optional<UserClass> QuotaKeeper::class_of(const Pool& pool, Uid user) {
 std::map<Uid, Bytes> QuotaKeeper::wanted(const Pool& pool, const Disk& disk,
                                          const std::map<Uid, QuotaAccount>& accounts) {
     auto everyone = accounts;
-    for (const Uid uid : expected_users()) {
+    for (const Uid uid : expected_users(pool)) {
         everyone.try_emplace(uid);
     }
     std::vector<DiskUser> users;

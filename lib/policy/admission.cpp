@@ -145,11 +145,9 @@ Objection check_time(const Lane& lane, Minutes needed) {
     }
     const auto& batch = lane.pool.policy.batch;
     const bool long_helps = !lane.interactive && !lane.pool.has_external_users() && lane.time_limit() < batch.long_time;
-    const char* kind = lane.interactive ? "an interactive" : lane.is_external() ? "an external" : "a batch";
+    const char* kind = lane.interactive ? "an interactive job" : lane.is_external() ? "an external job" : "a batch job";
     return fmt::format(
-        "{} job may run for at most {}, and this one asks for {}. Use at most -t {}{}.", kind,
-        spoken(lane.time_limit()), needed == JobRequest::unlimited ? "no limit" : spoken(needed),
-        slurm_time(lane.time_limit()),
+        "{}{}.", too_long(kind, lane.time_limit(), needed),
         long_helps ? fmt::format(", or --qos=long for up to {} at a lower priority", spoken(batch.long_time)) : "");
 }
 
@@ -227,6 +225,11 @@ Verdict judge_update(const Pool& pool, const JobRequest& current, const JobReque
     next.time_min.reset();
     next.time_limit = std::max(next.time_limit, change.time_min);
     return admit(pool, user, kinds.interactive, next);
+}
+
+std::string too_long(std::string_view job, Seconds limit, Minutes needed) {
+    return fmt::format("{} may run for at most {}, and this one asks for {}. Use at most -t {}", job, spoken(limit),
+                       needed == JobRequest::unlimited ? "no limit" : spoken(needed), slurm_time(limit));
 }
 
 bool concerns_policy(const JobRequest& change) {

@@ -57,4 +57,24 @@ EnrolmentChange settle_enrolment(const Pool& pool, const Person& person) {
     return change;
 }
 
+EnrolmentChange settle_common_account(const Cluster& cluster, const Person& person) {
+    const std::string common = cluster.common_account();
+    const auto is_pools = [&](const std::string& account) {
+        return std::ranges::any_of(cluster.pools,
+                                   [&](const Pool& pool) { return pool.class_of_account(account).has_value(); });
+    };
+    // Without partitions in the policy, nobody has said that the other nodes are open to all.
+    const bool may_join = person.wish == Person::Wish::join && !cluster.partitions.empty();
+    if (person.accounts.empty() && !may_join) {
+        return {};
+    }
+    EnrolmentChange change{UserClass::member};
+    const auto other = std::ranges::find_if_not(person.accounts, is_pools);
+    change.add = other == person.accounts.end() ? common : "";
+    if (person.default_account.empty() || is_pools(person.default_account)) {
+        change.make_default = other == person.accounts.end() ? common : *other;
+    }
+    return change;
+}
+
 } // namespace burro

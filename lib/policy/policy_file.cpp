@@ -1,36 +1,12 @@
 #include "burro/policy/policy_file.hpp"
 
-#include "burro/base/error.hpp"
-#include "policy_keys.hpp"
+#include "burro/policy/cluster.hpp"
+#include "key_reader.hpp"
 
 #include <algorithm>
-#include <map>
 
 namespace burro {
 namespace {
-
-bool is_section(const std::string& key) {
-    const auto next = setters().lower_bound(key + '.');
-    return next != setters().end() && next->first.starts_with(key + '.');
-}
-
-/// What an unknown key was probably meant to be.
-std::string suggestion_for(const std::string& key) {
-    const auto leaf_of = [](const std::string& path) { return path.substr(path.rfind('.') + 1); };
-    const std::string section = key.substr(0, key.rfind('.') + 1);
-    Strings siblings;
-    for (const auto& [known, setter] : setters()) {
-        if (leaf_of(known) == leaf_of(key)) {
-            const auto dot = known.find('.');
-            return dot == std::string::npos ? "it belongs at the start of a line, with no indent"
-                                            : fmt::format("it belongs indented under '{}:'", known.substr(0, dot));
-        }
-        if (known.starts_with(section)) {
-            siblings.push_back(known.substr(section.size(), known.find('.', section.size()) - section.size()));
-        }
-    }
-    return siblings.empty() ? "remove it" : fmt::format("did you mean '{}'?", nearest_spelling(leaf_of(key), siblings));
-}
 
 /// Text pasted from a page has no-break spaces, and old editors end a line with CR alone. YAML knows neither.
 std::string with_plain_blanks(const std::string& text) {
@@ -46,112 +22,183 @@ std::string with_plain_blanks(const std::string& text) {
     return plain;
 }
 
+/// Keeps `shorter` within `longer`: the one that the file leaves out gives way.
+void order(const KeyLines& lines, const std::string& shorter_key, Seconds& shorter, const std::string& longer_key,
+           Seconds& longer) {
+    if (shorter <= longer) {
+        return;
+    }
+    if (!lines.contains(shorter_key)) {
+        shorter = longer;
+    } else if (longer_key == "batch.long_time" && !lines.contains(longer_key)) {
+        longer = shorter;
+    } else {
+        throw MistakeOnLine(lines.at(shorter_key), fmt::format("{} ({}) is longer than {} ({})", shorter_key,
+                                                               spoken(shorter), longer_key, spoken(longer)));
+    }
+}
+
 class PolicyReader {
 public:
-    explicit PolicyReader(std::string file) : m_file(std::move(file)) {}
-
     Policy read(const std::string& text) {
-        try {
-            for (const auto& document : YAML::LoadAll(text)) {
-                read_map(document, "");
-            }
-        } catch (const YAML::Exception& error) {
-            const auto lines = split(text, '\n');
-            const auto line = static_cast<std::size_t>(std::max(error.mark.line, 0));
-            const bool has_tab = line < lines.size() && lines[line].starts_with('\t');
-            fail(error.mark.line + 1,
-                 has_tab ? "YAML indents with spaces, not tabs" : "not YAML: " + printable(error.msg));
+        std::map<std::string, YAML::Node> parts;
+        KeyReader<Policy> reader(policy_keys(), m_policy, [&](const std::string& key, const YAML::Node& value) {
+            return contains({"pools", "partitions", "nodes"}, key) && parts.emplace(key, value).second;
+        });
+        for (const auto& document : YAML::LoadAll(text)) {
+            m_lines = reader.read(document);
         }
+        settle_common_keys();
+        // Pools start from the common keys, so they are read when those are known.
+        const Policy common = m_policy;
+        for_each_entry(parts["pools"],
+                       [&](const YAML::Node& name, const YAML::Node& keys) { read_pool(common, name, keys); });
+        if (m_policy.is_pool) {
+            finish_pool(m_policy, m_lines, m_lines["profile"]);
+        }
+        for_each_entry(parts["partitions"],
+                       [&](const YAML::Node& name, const YAML::Node& keys) { read_partition(name, keys); });
+        for_each_entry(parts["nodes"], [&](const YAML::Node& names, const YAML::Node& keys) {
+            KeyReader(node_keys(), m_policy.nodes.emplace_back(NodeRules{.nodes = hosts_of(names)})).read(keys);
+        });
         check_whole();
         return m_policy;
     }
 
 private:
-    [[noreturn]] void fail(int line, const std::string& cause) const {
-        throw Error("{}:{}: {}", m_file, std::max(line, 1), cause);
-    }
-
-    void read_map(const YAML::Node& map, const std::string& prefix) {
-        if (!map.IsMap() && !map.IsNull()) {
-            fail(map.Mark().line + 1, "expected lines of `key: value`, with a space after the colon");
+    void settle_common_keys() {
+        if (!m_lines.contains("profile") && (m_lines.contains("pools") || !m_lines.contains("partitions"))) {
+            throw MistakeOnLine(1, "'profile' is missing; it is one of public, project, open-project");
         }
-        for (const auto& entry : map) {
-            const int line = entry.first.Mark().line + 1;
-            const std::string key = prefix + normalised(entry.first.Scalar());
-            if (const auto [first, is_new] = m_lines.emplace(key, line); !is_new) {
-                fail(line, fmt::format("'{}' is already set on line {}", key, first->second));
+        m_policy.is_pool = m_lines.contains("profile") && !m_lines.contains("pools");
+        if (!m_lines.contains("memory.enforce")) {
+            m_policy.memory.enforce = m_policy.profile != Profile::project || m_lines.contains("partitions");
+        }
+        for (const auto& [key, line] : m_lines) {
+            const bool is_one_pools = key == "node" || key.ends_with(".partition");
+            const bool is_any_pools =
+                contains({"project", "sharing", "timeslice", "batch", "interactive", "weighted", "gpu", "logins",
+                          "reboots", "cards", "memory.default_per_cpu", "memory.external_share", "disks.project",
+                          "disks.scratch", "disks.external_share"},
+                         key);
+            if (!m_lines.contains("profile") && (is_one_pools || is_any_pools)) {
+                throw MistakeOnLine(line,
+                                    fmt::format("'{}' is for a pool, and a policy with no 'profile' has none", key));
             }
-            if (is_section(key)) {
-                read_map(entry.second, key + '.');
-            } else {
-                read_value(key, entry.second, line);
+            if (m_lines.contains("pools") && is_one_pools) {
+                throw MistakeOnLine(
+                    line, fmt::format("'{}' differs from pool to pool, so it belongs under one in 'pools:'", key));
             }
         }
     }
 
-    void read_value(const std::string& key, const YAML::Node& value, int line) {
-        const auto setter = setters().find(key);
-        if (setter == setters().end()) {
-            fail(line, fmt::format("unknown key '{}'; {}", printable(key.substr(0, 80)), suggestion_for(key)));
+    void read_pool(Policy pool, const YAML::Node& name, const YAML::Node& keys) {
+        if (m_policy.pools.size() == most_pools) {
+            throw Error("a policy may have at most {} pools", most_pools);
         }
-        try {
-            setter->second(m_policy, value);
-        } catch (const Error& error) {
-            fail(line, fmt::format("{}: {}", key, error.what()));
+        pool.is_pool = true;
+        pool.node.name = name_from(text_of(name), "_-");
+        pool.pool = lower(pool.node.name);
+        pool.batch.partition = pool.node.name;
+        pool.interactive.partition = pool.node.name + "-interactive";
+        if (std::ranges::count(m_policy.pools, pool.pool, &Policy::pool) > 0) {
+            throw Error("the pool '{}' is there twice", pool.pool);
+        }
+        KeyLines lines =
+            KeyReader<Policy>(policy_keys(), pool, [](const std::string& key, const YAML::Node&) {
+                if (is_cluster_wide(key)) {
+                    throw Error("'{}' is the same for the whole cluster, so it belongs outside 'pools:'", key);
+                }
+                return false;
+            }).read(keys);
+        lines.insert(m_lines.begin(), m_lines.end());
+        finish_pool(pool, lines, line_of(name));
+        m_policy.pools.push_back(std::move(pool));
+    }
+
+    void finish_pool(Policy& policy, KeyLines lines, int line) {
+        if (policy.profile == Profile::open_project && policy.project.groups.empty()) {
+            throw MistakeOnLine(line, "open-project needs project.groups: the Unix groups whose users are members");
+        }
+        for (const char* key : {"memory.default_per_cpu", "memory.external_share"}) {
+            if (!policy.memory.enforce && lines.contains(key)) {
+                throw MistakeOnLine(lines[key], fmt::format("{} needs `enforce: true` under 'memory:'", key));
+            }
+        }
+        auto& batch = policy.batch;
+        auto& interactive = policy.interactive;
+        order(lines, "batch.max_time", batch.max_time, "batch.long_time", batch.long_time);
+        order(lines, "batch.default_time", batch.default_time, "batch.max_time", batch.max_time);
+        order(lines, "interactive.default_time", interactive.default_time, "interactive.max_time",
+              interactive.max_time);
+
+        const Pool pool{policy, {}};
+        Strings names = pool.interactive_partitions();
+        names.insert(names.end(), {batch.partition, pool.lower_partition()});
+        for (const auto& name : names) {
+            claim_partition(name, std::max({line, lines["batch.partition"], lines["interactive.partition"]}));
         }
     }
 
-    /// Keeps `shorter` within `longer`: the one that the file leaves out gives way.
-    void order(const std::string& shorter_key, Seconds& shorter, const std::string& longer_key, Seconds& longer) {
-        if (shorter <= longer) {
-            return;
+    void read_partition(const YAML::Node& name, const YAML::Node& keys) {
+        PartitionRules rules{.name = name_from(text_of(name), "_-")};
+        claim_partition(rules.name, line_of(name));
+        const KeyLines lines = KeyReader(partition_keys(), rules).read(keys);
+        if (rules.nodes.empty()) {
+            throw Error("the partition '{}' needs its nodes, as in `nodes: node[1-4]` or `nodes: all`", rules.name);
         }
-        if (!m_lines.contains(shorter_key)) {
-            shorter = longer;
-        } else if (longer_key == "batch.long_time" && !m_lines.contains(longer_key)) {
-            longer = shorter;
-        } else {
-            fail(m_lines[shorter_key], fmt::format("{} ({}) is longer than {} ({})", shorter_key, spoken(shorter),
-                                                   longer_key, spoken(longer)));
+        if (rules.default_time && rules.max_time) {
+            order(lines, "default_time", *rules.default_time, "max_time", *rules.max_time);
+        }
+        m_policy.partitions.push_back(std::move(rules));
+    }
+
+    void claim_partition(const std::string& name, int line) {
+        if (equals_ignoring_case(name, "default")) {
+            throw MistakeOnLine(
+                line, "Slurm keeps the name 'default' for itself; `default_partition: NAME` chooses the default");
+        }
+        if (const auto [first, is_new] = m_partition_lines.emplace(lower(name), line); !is_new) {
+            throw MistakeOnLine(line, fmt::format("there would be two partitions called '{}'; line {} makes the other",
+                                                  name, first->second));
         }
     }
 
     void check_whole() {
-        auto& [batch_name, batch_default, batch_max, batch_long] = m_policy.batch;
-        if (!m_lines.contains("profile")) {
-            fail(1, "'profile' is missing; it is one of public, project, open-project");
+        if (m_partition_lines.empty()) {
+            throw MistakeOnLine(std::max(m_lines["pools"], m_lines["partitions"]),
+                                "the policy has no pool and no partition");
         }
-        if (m_policy.profile == Profile::open_project && m_policy.project.groups.empty()) {
-            fail(m_lines["profile"], "open-project needs project.groups: the Unix groups whose users are members");
+        if (m_policy.metrics.enable && m_policy.metrics.token_file.empty()) {
+            throw MistakeOnLine(m_lines["metrics.enable"],
+                                "metrics needs a token_file, because they show every user's jobs");
         }
-        if (!m_lines.contains("memory.enforce")) {
-            m_policy.memory.enforce = m_policy.profile != Profile::project;
-        }
-        for (const char* key : {"memory.default_per_cpu", "memory.external_share"}) {
-            if (!m_policy.memory.enforce && m_lines.contains(key)) {
-                fail(m_lines[key], fmt::format("{} needs `enforce: true` under 'memory:'", key));
-            }
-        }
-        order("batch.max_time", batch_max, "batch.long_time", batch_long);
-        order("batch.default_time", batch_default, "batch.max_time", batch_max);
-        order("interactive.default_time", m_policy.interactive.default_time, "interactive.max_time",
-              m_policy.interactive.max_time);
-        const auto& interactive_name = m_policy.interactive.partition;
-        if (batch_name.starts_with(interactive_name) || interactive_name.starts_with(batch_name)) {
-            fail(std::max(m_lines["batch.partition"], m_lines["interactive.partition"]),
-                 "the name of one partition must not start with that of the other");
+        if (m_policy.queue.max_array > m_policy.queue.max_jobs.value_or(std::numeric_limits<unsigned>::max())) {
+            throw MistakeOnLine(m_lines["queue.max_array"],
+                                "queue.max_array is more than queue.max_jobs, which counts every task");
         }
     }
 
-    std::string m_file;
     Policy m_policy;
-    std::map<std::string, int> m_lines; ///< Where each key stands.
+    KeyLines m_lines;
+    KeyLines m_partition_lines;
 };
 
 } // namespace
 
 Policy parse_policy(const std::string& text, const std::string& file_name) {
-    return PolicyReader(file_name).read(with_plain_blanks(text));
+    const std::string plain = with_plain_blanks(text);
+    try {
+        return PolicyReader().read(plain);
+    } catch (const MistakeOnLine& mistake) {
+        throw Error("{}:{}: {}", file_name, std::max(mistake.line, 1), mistake.what());
+    } catch (const YAML::Exception& error) {
+        const auto lines = split(plain, '\n');
+        const auto line = static_cast<std::size_t>(std::max(error.mark.line, 0));
+        const bool has_tab = line < lines.size() && lines[line].starts_with('\t');
+        throw Error("{}:{}: {}", file_name, line + 1,
+                    has_tab ? "YAML indents with spaces, not tabs" : "not YAML: " + printable(error.msg));
+    }
 }
 
 } // namespace burro

@@ -1,102 +1,20 @@
 #include "policy_keys.hpp"
 
-#include "burro/base/error.hpp"
+#include "burro/policy/gres.hpp"
 #include "burro/policy/policy_file.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 namespace burro {
 namespace {
-
-template <typename Value>
-Value one_of(std::string_view word, const std::vector<std::pair<std::string, Value>>& choices) {
-    Strings names;
-    for (const auto& [name, value] : choices) {
-        if (normalised(name) == normalised(word)) {
-            return value;
-        }
-        names.push_back(name);
-    }
-    throw Error("'{}' is not one of {}; did you mean '{}'?", printable(word), join(names, ", "),
-                nearest_spelling(word, names));
-}
-
-std::string text_of(const YAML::Node& node) {
-    if (!node.IsScalar() || trim(node.Scalar()).empty()) {
-        throw Error("it needs one value{}", node.IsSequence() || node.IsMap() ? ", not several" : "");
-    }
-    std::string text(trim(node.Scalar()));
-    if (printable(text) != text) {
-        throw Error("'{}' is not plain text on one line", printable(text));
-    }
-    return text;
-}
-
-/// Text of letters, digits and `others`, which is therefore safe in Slurm's files and commands.
-std::string name_from(std::string name, std::string_view others) {
-    const auto allowed = [&](char c) {
-        return std::isalnum(static_cast<unsigned char>(c)) != 0 || others.find(c) != std::string_view::npos;
-    };
-    if (name.size() > 64 || name.front() == '-' || !std::ranges::all_of(name, allowed)) {
-        throw Error("'{}' is not a name of at most 64 letters, digits and \"{}\"", name, others);
-    }
-    return name;
-}
-
-/// A YAML list, or one line with commas.
-Strings list_of(const YAML::Node& node) {
-    if (node.IsMap()) {
-        throw Error("it needs a list, as in [first, second]");
-    }
-    if (node.IsScalar()) {
-        return split_list(text_of(node));
-    }
-    Strings items;
-    for (const auto& item : node) {
-        items.push_back(text_of(item));
-    }
-    return items;
-}
-
-bool boolean_of(const YAML::Node& node) {
-    return one_of<bool>(text_of(node),
-                        {{"true", true}, {"false", false}, {"yes", true}, {"no", false}, {"on", true}, {"off", false}});
-}
-
-unsigned number_of(const YAML::Node& node, unsigned least, unsigned most) {
-    const auto number = parse_number<unsigned>(text_of(node));
-    if (!number || *number < least || *number > most) {
-        throw Error("'{}' is not a whole number from {} to {}", text_of(node), least, most);
-    }
-    return *number;
-}
-
-Seconds duration_of(const YAML::Node& node, Seconds least, Seconds most) {
-    const Seconds duration = parse_duration(text_of(node));
-    if (duration < least || duration > most) {
-        throw Error("'{}' is not from {} to {}", text_of(node), spoken(least), spoken(most));
-    }
-    return duration;
-}
-
-/// Slurm rounds time limits up to whole minutes too.
-Seconds time_limit_of(const YAML::Node& node) {
-    return std::chrono::ceil<Minutes>(duration_of(node, Minutes{1}, std::chrono::days{365}));
-}
-
-Bytes memory_of(const YAML::Node& node) {
-    const Bytes size = parse_size(text_of(node));
-    if (size.mib() == 0) {
-        throw Error("'{}' is less than 1M", text_of(node));
-    }
-    return Bytes::from_mib(size.mib());
-}
 
 void read_external_share(Policy::Memory& memory, const YAML::Node& node) {
     if (!text_of(node).ends_with('%')) {
         memory.external_total = memory_of(node);
         return;
     }
+    memory.external_total.reset();
     memory.external_share = parse_percentage(text_of(node));
     if (memory.external_share == 0) {
         throw Error("with 0% no external job could run; `profile: project` keeps external users out");
@@ -138,7 +56,7 @@ double cores_of(const YAML::Node& node) {
     return cores;
 }
 
-std::string absolute_path(std::string path) {
+std::string absolute_path(const std::string& path) {
     if (!path.starts_with('/')) {
         throw Error("'{}' is not a path that starts with /", path);
     }
@@ -153,20 +71,10 @@ Strings paths_of(const YAML::Node& node) {
 
 void read_disk_share(Policy::Disks& disks, const YAML::Node& node) {
     if (text_of(node).ends_with('%')) {
+        disks.external_total.reset();
         disks.external_share = parse_percentage(text_of(node));
     } else {
         disks.external_total = parse_size(text_of(node));
-    }
-}
-
-void read_quotas(Policy::Disks& disks, const YAML::Node& node) {
-    if (!node.IsMap() && !node.IsNull()) {
-        throw Error("it needs a size for each folder, as in {{/home: 50G, /scratch: 1T}}");
-    }
-    for (const auto& entry : node) {
-        if (!disks.quotas.emplace(absolute_path(text_of(entry.first)), memory_of(entry.second)).second) {
-            throw Error("{} is there twice", text_of(entry.first));
-        }
     }
 }
 
@@ -175,6 +83,80 @@ Bytes login_memory_of(const YAML::Node& node) {
         throw Error("'{}' is less than 256M, and too little to log in with", text_of(node));
     }
     return memory_of(node);
+}
+
+/// The folder is written into a file of systemd-tmpfiles, where patterns and specifiers would reach other folders.
+std::string expiring_folder(const std::string& text) {
+    std::string folder = std::filesystem::path(absolute_path(text) + '/').lexically_normal().parent_path();
+    if (folder.find_first_of("*?[]{}%\\\"'") != std::string::npos) {
+        throw Error("'{}' must name one folder, with none of *?[]{{}}%\\ or quotes", text);
+    }
+    const auto top = std::string(split(folder, '/').at(1));
+    if (contains({"", "bin", "boot", "dev", "etc", "lib", "lib64", "proc", "root", "run", "sbin", "sys", "usr"}, top) ||
+        contains({"/home", "/opt", "/var"}, folder) || (folder + '/').starts_with("/var/lib/") ||
+        (folder + '/').starts_with("/var/spool/")) {
+        throw Error("{} holds files that must not expire", folder);
+    }
+    return folder;
+}
+
+/// A map such as {/home: 50G}. It replaces what a pool has from the cluster.
+template <typename Value>
+void read_by_folder(std::map<std::string, Value>& values, const YAML::Node& node, const char* example,
+                    std::string (*folder_of)(const std::string&), Value (*value_of)(const YAML::Node&)) {
+    if (!node.IsMap() && !node.IsNull()) {
+        throw Error("it needs {}", example);
+    }
+    values.clear();
+    for (const auto& entry : node) {
+        if (!values.emplace(folder_of(text_of(entry.first)), value_of(entry.second)).second) {
+            throw Error("{} is there twice", text_of(entry.first));
+        }
+    }
+}
+
+Seconds expiry_of(const YAML::Node& node) {
+    return duration_of(node, std::chrono::days{1}, std::chrono::days{3650});
+}
+
+std::string address_of(const YAML::Node& node) {
+    std::string address = name_from(text_of(node), ".-:[]");
+    const auto colon = address.rfind(':');
+    if (colon == std::string::npos || colon == 0 ||
+        parse_number<std::uint16_t>(address.substr(colon + 1)).value_or(0) == 0) {
+        throw Error("'{}' is not an address and a port, as in 127.0.0.1:9310", address);
+    }
+    return address;
+}
+
+std::string url_of(const YAML::Node& node) {
+    std::string url = text_of(node);
+    if ((!url.starts_with("http://") && !url.starts_with("https://")) ||
+        url.find_first_of(" @?#") != std::string::npos) {
+        throw Error("it needs an address such as http://prometheus:9090, with no password or query");
+    }
+    return url.substr(0, url.find_last_not_of('/') + 1);
+}
+
+Strings names_of(const YAML::Node& node, std::string_view others) {
+    Strings names = list_of(node);
+    for (auto& name : names) {
+        name = name_from(name, others);
+    }
+    return names;
+}
+
+/// "2", "a100", "a100:2" or a list of them.
+GpuCounts gpu_counts_of(const YAML::Node& node) {
+    GpuCounts gpus;
+    for (const auto& item : names_of(node, "._-:")) {
+        const auto listed = parse_gres(item.starts_with("gpu:") ? item : "gpu:" + item).gpus;
+        if (listed.empty() || total(listed) > 64) {
+            throw Error("'{}' is not from 1 to 64 GPUs, as in 2, a100 or a100:2", item);
+        }
+        gpus[listed.begin()->first] += listed.begin()->second;
+    }
+    return gpus;
 }
 
 const std::vector<std::pair<std::string, Profile>>& profiles() {
@@ -187,15 +169,9 @@ using Node = const YAML::Node&;
 
 } // namespace
 
-std::string normalised(std::string_view word) {
-    std::string result = lower(trim(word));
-    std::ranges::replace_if(result, [](char c) { return c == '-' || c == ' '; }, '_');
-    return result;
-}
-
-const std::map<std::string, Setter, std::less<>>& setters() {
+const Setters<Policy>& policy_keys() {
     using namespace std::chrono_literals;
-    static const std::map<std::string, Setter, std::less<>> table{
+    static const Setters<Policy> table{
         {"version", [](Policy&, Node n) { number_of(n, 1, 1); }},
         {"profile", [](Policy& p, Node n) { p.profile = parse_profile(text_of(n)); }},
         {"pool", [](Policy& p, Node n) { p.pool = name_from(lower(text_of(n)), "_-"); }},
@@ -222,6 +198,18 @@ const std::map<std::string, Setter, std::less<>>& setters() {
         {"memory.enforce", [](Policy& p, Node n) { p.memory.enforce = boolean_of(n); }},
         {"memory.default_per_cpu", [](Policy& p, Node n) { p.memory.default_per_cpu = memory_of(n); }},
         {"memory.external_share", [](Policy& p, Node n) { read_external_share(p.memory, n); }},
+        {"memory.max_per_process", [](Policy& p, Node n) { p.memory.max_per_process = memory_of(n); }},
+        {"default_partition", [](Policy& p, Node n) { p.default_partition = name_from(text_of(n), "_-"); }},
+        {"queue.max_array", [](Policy& p, Node n) { p.queue.max_array = number_of(n, 1, 4'000'000); }},
+        {"queue.max_jobs", [](Policy& p, Node n) { p.queue.max_jobs = number_of(n, 100, 10'000'000); }},
+        {"control.port", [](Policy& p, Node n) { p.control.port = number_of(n, 1024, 65535); }},
+        {"web.enable", [](Policy& p, Node n) { p.web.enable = boolean_of(n); }},
+        {"web.listen", [](Policy& p, Node n) { p.web.listen = address_of(n); }},
+        {"metrics.enable", [](Policy& p, Node n) { p.metrics.enable = boolean_of(n); }},
+        {"metrics.listen", [](Policy& p, Node n) { p.metrics.listen = address_of(n); }},
+        {"metrics.token_file", [](Policy& p, Node n) { p.metrics.token_file = absolute_path(text_of(n)); }},
+        {"prometheus.url", [](Policy& p, Node n) { p.prometheus.url = url_of(n); }},
+        {"prometheus.token_file", [](Policy& p, Node n) { p.prometheus.token_file = absolute_path(text_of(n)); }},
         {"weighted.member_share", [](Policy& p, Node n) { p.weighted.member_share = member_share_of(n); }},
         {"weighted.max_stretch", [](Policy& p, Node n) { p.weighted.max_stretch = number_of(n, 1, 20); }},
         {"gpu.reclaim_grace", [](Policy& p, Node n) { p.gpu.reclaim_grace = duration_of(n, 0s, 24h); }},
@@ -251,7 +239,16 @@ const std::map<std::string, Setter, std::less<>>& setters() {
         {"disks.project", [](Policy& p, Node n) { p.disks.project = paths_of(n); }},
         {"disks.scratch", [](Policy& p, Node n) { p.disks.scratch = paths_of(n); }},
         {"disks.external_share", [](Policy& p, Node n) { read_disk_share(p.disks, n); }},
-        {"disks.quotas", [](Policy& p, Node n) { read_quotas(p.disks, n); }},
+        {"disks.quotas",
+         [](Policy& p, Node n) {
+             read_by_folder(p.disks.quotas, n, "a size for each folder, as in {/home: 50G, /scratch: 1T}",
+                            absolute_path, memory_of);
+         }},
+        {"disks.expire",
+         [](Policy& p, Node n) {
+             read_by_folder(p.disks.expire, n, "an age for each folder, as in {/scratch: 30d}", expiring_folder,
+                            expiry_of);
+         }},
         {"cards.cpu", [](Policy& p, Node n) { p.cards.cpu = cores_of(n); }},
         {"cards.yellow_after", [](Policy& p, Node n) { p.cards.yellow_after = duration_or_off(n, 10s); }},
         {"cards.red_after", [](Policy& p, Node n) { p.cards.red_after = duration_or_off(n, 2s); }},
@@ -259,6 +256,44 @@ const std::map<std::string, Setter, std::less<>>& setters() {
         {"cards.gpu_reminder", [](Policy& p, Node n) { p.cards.gpu_reminder = duration_or_off(n, 10s); }},
     };
     return table;
+}
+
+const Setters<PartitionRules>& partition_keys() {
+    using Rules = PartitionRules;
+    static const Setters<Rules> table{
+        {"nodes", [](Rules& p, Node n) { p.nodes = hosts_of(n); }},
+        {"takes",
+         [](Rules& p, Node n) {
+             p.takes = one_of<Rules::Takes>(text_of(n), {{"any", Rules::Takes::any},
+                                                         {"batch", Rules::Takes::batch},
+                                                         {"interactive", Rules::Takes::interactive}});
+         }},
+        {"groups", [](Rules& p, Node n) { p.groups = names_of(n, "._-@"); }},
+        {"default_time", [](Rules& p, Node n) { p.default_time = time_limit_of(n); }},
+        {"max_time", [](Rules& p, Node n) { p.max_time = time_limit_of(n); }},
+        {"default_memory_per_cpu", [](Rules& p, Node n) { p.default_memory_per_cpu = memory_of(n); }},
+        {"max_nodes", [](Rules& p, Node n) { p.max_nodes = number_of(n, 1, 1'000'000); }},
+        {"max_gpus", [](Rules& p, Node n) { p.max_gpus = number_of(n, 1, 1'000'000); }},
+        {"max_jobs_per_user", [](Rules& p, Node n) { p.max_jobs_per_user = number_of(n, 1, 1'000'000); }},
+        {"gpu_required", [](Rules& p, Node n) { p.gpu_required = boolean_of(n); }},
+        {"whole_nodes", [](Rules& p, Node n) { p.whole_nodes = boolean_of(n); }},
+    };
+    return table;
+}
+
+const Setters<NodeRules>& node_keys() {
+    static const Setters<NodeRules> table{
+        {"features", [](NodeRules& rules, Node n) { rules.features = names_of(n, "._-"); }},
+        {"gpus", [](NodeRules& rules, Node n) { rules.gpus = gpu_counts_of(n); }},
+    };
+    return table;
+}
+
+bool is_cluster_wide(std::string_view key) {
+    return contains({"version", "profile", "pool", "sharing", "timeslice", "default_partition", "memory.enforce",
+                     "memory.max_per_process", "mail", "queue", "control", "web", "metrics", "prometheus", "pools",
+                     "partitions", "nodes"},
+                    key);
 }
 
 Profile parse_profile(std::string_view text) {

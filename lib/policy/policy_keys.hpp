@@ -1,19 +1,20 @@
 #pragma once
 
 #include "burro/policy/policy.hpp"
-
-#include <yaml-cpp/yaml.h>
+#include "policy_values.hpp"
 
 // The keys of burro.yaml, and how the value of each is read.
 namespace burro {
 
-/// Keys and keywords ignore letter case, and treat "-" and " " as "_".
-std::string normalised(std::string_view word);
+/// By key, as in "batch.max_time". A setter throws Error on a bad value.
+template <typename Target>
+using Setters = std::map<std::string, void (*)(Target&, const YAML::Node&), std::less<>>;
 
-/// Throws Error on a bad value.
-using Setter = void (*)(Policy&, const YAML::Node&);
+const Setters<Policy>& policy_keys();
+const Setters<PartitionRules>& partition_keys();
+const Setters<NodeRules>& node_keys();
 
-/// By key, as in "batch.max_time".
-const std::map<std::string, Setter, std::less<>>& setters();
+/// Whether a key or section is one that Slurm has once, so that no pool can have its own.
+bool is_cluster_wide(std::string_view key);
 
 } // namespace burro

@@ -54,7 +54,8 @@ bool Pool::is_interactive(std::string_view partition) const {
 }
 
 bool Pool::is_batch(std::string_view partition) const {
-    return partition == policy.batch.partition || (has_external_users() && partition == lower_partition());
+    return partition == policy.batch.partition ||
+           (has_external_users() && partition.starts_with(policy.batch.partition) && partition == lower_partition());
 }
 
 Seconds Pool::batch_time_limit(UserClass user) const {

@@ -27,10 +27,12 @@ GpuList gpus_of(const JobRequest& request) {
             result.gpus[model] = std::max(result.gpus[model], all);
         }
     };
-    include(request.gres_per_node, 1);
+    const unsigned nodes = request.nodes.value_or(1);
+    include(request.gres_per_node, nodes);
     include(request.gres_per_job, 1);
-    include(request.gres_per_socket, request.sockets.value_or(1));
-    include(request.gres_per_task, request.tasks.value_or(request.tasks_on_node.value_or(1)));
+    include(request.gres_per_socket, std::min(request.sockets.value_or(1), 1024U) * std::min(nodes, 1U << 20U));
+    include(request.gres_per_task,
+            request.tasks.value_or(std::min(request.tasks_on_node.value_or(1), 2048U) * std::min(nodes, 1U << 20U)));
     return result;
 }
 
@@ -65,8 +67,8 @@ JobRequest merged(JobRequest current, const JobRequest& change) {
         ((current.*fields = change.*fields ? change.*fields : current.*fields), ...);
     };
     using R = JobRequest;
-    take(&R::partition, &R::account, &R::qos, &R::node_list, &R::time_limit, &R::time_min, &R::nodes, &R::sockets,
-         &R::cpus, &R::cpus_on_node, &R::tasks, &R::tasks_on_node, &R::tasks_per_gpu, &R::cpus_per_task,
+    take(&R::partition, &R::account, &R::qos, &R::node_list, &R::features, &R::time_limit, &R::time_min, &R::nodes,
+         &R::sockets, &R::cpus, &R::cpus_on_node, &R::tasks, &R::tasks_on_node, &R::tasks_per_gpu, &R::cpus_per_task,
          &R::cpus_per_gpu, &R::memory, &R::gres_per_node, &R::gres_per_job, &R::gres_per_socket, &R::gres_per_task,
          &R::nice, &R::exclusive, &R::reserves_cores);
     return current;

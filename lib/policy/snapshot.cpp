@@ -4,6 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
 using Json = nlohmann::json;
 
 template <typename Value>
@@ -40,19 +42,36 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Project, groups, heads)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Batch, partition, default_time, max_time, long_time)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Interactive, partition, default_time, max_time, layers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Memory, enforce, default_per_cpu, external_share,
-                                                external_total)
+                                                external_total, max_per_process)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Weighted, member_share, max_stretch)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Gpu, reclaim_grace)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Report, append)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Mail, program, domains, from)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Logins, cpu, limit_memory, memory, open_gpus, cron, hint_after)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Reboots, window)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Disks, project, scratch, external_share, external_total, quotas)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Disks, project, scratch, external_share, external_total, quotas,
+                                                expire)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Cards, cpu, yellow_after, red_after, calm_after, gpu_reminder)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy, profile, pool, sharing, timeslice, help, node, project, batch,
-                                                interactive, memory, weighted, gpu, report, mail, admins, logins,
-                                                reboots, disks, cards)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Control, port)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Web, enable, listen)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Metrics, enable, listen, token_file)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Prometheus, url, token_file)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy, profile, is_pool, pool, sharing, timeslice, help, node, project,
+                                                batch, interactive, memory, weighted, gpu, report, mail, admins, logins,
+                                                reboots, disks, cards, control, web, metrics, prometheus)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Machine, name, cpus, memory, gpus)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pool, policy, machine)
+NLOHMANN_JSON_SERIALIZE_ENUM(PartitionRules::Takes, {{PartitionRules::Takes::any, "any"},
+                                                     {PartitionRules::Takes::batch, "batch"},
+                                                     {PartitionRules::Takes::interactive, "interactive"}})
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PartitionRules, name, nodes, takes, groups, default_time, max_time,
+                                                default_memory_per_cpu, max_nodes, max_gpus, max_jobs_per_user,
+                                                gpu_required, whole_nodes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Partition, rules, node_count, most_cpus, most_gpus, features,
+                                                memory_per_cpu)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Cluster::ThisHost, node, is_controller, is_backup)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Cluster, policy, pools, partitions, default_partition, node_count,
+                                                controller, slurm_user, here)
 
 namespace {
 
@@ -68,37 +87,45 @@ Json parse_snapshot(std::string_view text) {
 
 } // namespace
 
-std::string encode_snapshot(const Pool& pool) {
-    return Json{{"format", format}, {"policy", pool.policy}, {"machine", pool.machine}}.dump(2) + '\n';
-}
-
-std::string encode_snapshot(const Roster& roster) {
-    Json document{{"format", format}, {"members", Json::array()}, {"external", Json::array()}};
-    for (const auto& [uid, user] : roster) {
-        document[user == UserClass::member ? "members" : "external"].push_back(raw(uid));
-    }
+std::string encode_snapshot(const Cluster& cluster) {
+    Json document = cluster;
+    document["format"] = format;
     return document.dump() + '\n';
 }
 
-Pool decode_pool(std::string_view text) {
-    const Json document = parse_snapshot(text);
-    Pool pool{document.at("policy").get<Policy>(), document.at("machine").get<Machine>()};
-    if (pool.machine.cpus == 0) {
-        throw Error("the snapshot describes a node with no CPUs");
+std::string encode_snapshot(const Rosters& rosters) {
+    Json pools = Json::object();
+    for (const auto& [pool, roster] : rosters) {
+        Json& lists = pools[pool] = {{"members", Json::array()}, {"external", Json::array()}};
+        for (const auto& [uid, user] : roster) {
+            lists[user == UserClass::member ? "members" : "external"].push_back(raw(uid));
+        }
     }
-    return pool;
+    return Json{{"format", format}, {"pools", pools}}.dump() + '\n';
 }
 
-Roster decode_roster(std::string_view text) {
+Cluster decode_cluster(std::string_view text) {
+    auto cluster = parse_snapshot(text).get<Cluster>();
+    if ((cluster.pools.empty() && cluster.partitions.empty()) ||
+        std::ranges::any_of(cluster.pools, [](const Pool& pool) { return pool.machine.cpus == 0; })) {
+        throw Error("the snapshot describes no CPUs");
+    }
+    return cluster;
+}
+
+Rosters decode_rosters(std::string_view text) {
     const Json document = parse_snapshot(text);
-    Roster roster;
-    for (const auto& uid : document.at("members")) {
-        roster[uid.get<Uid>()] = UserClass::member;
+    Rosters rosters;
+    for (const auto& [pool, lists] : document.at("pools").items()) {
+        Roster& roster = rosters[pool];
+        for (const auto& uid : lists.at("members")) {
+            roster[uid.get<Uid>()] = UserClass::member;
+        }
+        for (const auto& uid : lists.at("external")) {
+            roster[uid.get<Uid>()] = UserClass::external;
+        }
     }
-    for (const auto& uid : document.at("external")) {
-        roster[uid.get<Uid>()] = UserClass::external;
-    }
-    return roster;
+    return rosters;
 }
 
 } // namespace burro

@@ -23,12 +23,18 @@ Settings job_qos(std::uint32_t rung, Seconds max_time, const Settings& more = {}
     return settings;
 }
 
+/// The resources that we limit through a field, each with its "=".
+Strings resources_of(const std::string& field) {
+    return field == "GrpTRES" ? Strings{"cpu=", "mem="} : field.ends_with("TRES") ? Strings{"gres/gpu="} : Strings{};
+}
+
 /// The order of a list, letter case and the unit of memory do not matter. Limits on resources that we
 /// do not set are the admin's.
 Strings canonical(const std::string& field, const std::string& value) {
     Strings items = split_list(lower(value));
     std::erase_if(items, [&](const std::string& item) {
-        const bool foreign_limit = field == "GrpTRES" && !item.starts_with("cpu=") && !item.starts_with("mem=");
+        const bool foreign_limit =
+            field.ends_with("TRES") && !contains(resources_of(field), item.substr(0, item.find('=') + 1));
         return foreign_limit || item == "0" || item == "cluster";
     });
     for (auto& item : items) {
@@ -41,15 +47,15 @@ Strings canonical(const std::string& field, const std::string& value) {
 }
 
 std::string assignment(const std::string& field, const std::string& value, bool is_new) {
-    if (field == "GrpTRES" && !is_new) {
+    if (field.ends_with("TRES") && !is_new) {
         // sacctmgr merges resources, so one that we no longer limit must be cleared by name.
         Strings items = split_list(value);
-        for (const std::string name : {"cpu=", "mem="}) {
+        for (const auto& name : resources_of(field)) {
             if (value.find(name) == std::string::npos) {
                 items.push_back(name + "-1");
             }
         }
-        return "GrpTRES=" + join(items, ",");
+        return field + '=' + join(items, ",");
     }
     const char* unset = field == "PreemptMode" ? "cluster" : field == "Preempt" ? "" : field == "Priority" ? "0" : "-1";
     return field + '=' + (value.empty() ? unset : value);
@@ -60,8 +66,11 @@ Strings differences(const Strings& fields, const Settings* current, const Settin
     Strings result;
     for (const auto& field : fields) {
         const auto value = value_of(wanted, field);
-        if (field == "MinPrioThresh" && value.empty()) {
-            continue; // burrod raises it for moments, to let jobs overtake
+        // burrod raises the threshold for moments, to let jobs overtake. The others are then the admin's to set.
+        const bool is_ours = std::ranges::count(wanted, field, &Setting::key) > 0 ||
+                             contains({"MaxWall", "GrpTRES", "Flags", "Preempt", "PreemptMode"}, field);
+        if (!is_ours) {
+            continue;
         }
         if (canonical(field, current == nullptr ? "" : value_of(*current, field)) != canonical(field, value)) {
             result.push_back(assignment(field, value, current == nullptr));
@@ -80,7 +89,7 @@ void add_changes(std::vector<Strings>& calls, const std::string& kind, const Str
                         kind == "qos" ? "" : "n", kind == "qos" ? "QOS" : kind, name);
         }
         const Strings changes = differences(fields, exists ? &found->second : nullptr, settings);
-        if (changes.empty()) {
+        if (exists && changes.empty()) {
             continue;
         }
         Strings& call = calls.emplace_back(Strings{exists ? "modify" : "add", kind, name});
@@ -90,22 +99,9 @@ void add_changes(std::vector<Strings>& calls, const std::string& kind, const Str
     }
 }
 
-} // namespace
-
-const Strings& qos_fields() {
-    static const Strings fields{"Priority", "MaxWall", "GrpTRES", "Flags", "Preempt", "PreemptMode", "MinPrioThresh"};
-    return fields;
-}
-
-const Strings& account_fields() {
-    static const Strings fields{"QOS", "DefaultQOS"};
-    return fields;
-}
-
-Accounting design_accounting(const Pool& pool) {
+void add_pool(Accounting& wanted, const Pool& pool) {
     const auto member = pool.batch_qos(UserClass::member);
     const Seconds member_time = pool.batch_time_limit(UserClass::member);
-    Accounting wanted;
     Strings member_qos{member, pool.interactive_qos()};
     wanted.qos.emplace_back(pool.interactive_qos(),
                             job_qos(priority::interactive, pool.policy.interactive.max_time,
@@ -134,6 +130,42 @@ Accounting design_accounting(const Pool& pool) {
     }
     wanted.accounts.emplace_back(pool.account(UserClass::member),
                                  Settings{{"QOS", join(member_qos, ",")}, {"DefaultQOS", member}});
+}
+
+Settings partition_qos(const PartitionRules& rules) {
+    return {{"Flags", "DenyOnLimit"},
+            {"MinTRES", rules.gpu_required ? "gres/gpu=1" : ""},
+            {"MaxTRES", rules.max_gpus ? fmt::format("gres/gpu={}", *rules.max_gpus) : ""},
+            {"MaxJobsPU", rules.max_jobs_per_user ? std::to_string(*rules.max_jobs_per_user) : ""}};
+}
+
+} // namespace
+
+const Strings& qos_fields() {
+    static const Strings fields{"Priority",    "MaxWall",       "GrpTRES", "Flags",   "Preempt",
+                                "PreemptMode", "MinPrioThresh", "MinTRES", "MaxTRES", "MaxJobsPU"};
+    return fields;
+}
+
+const Strings& account_fields() {
+    static const Strings fields{"QOS", "DefaultQOS"};
+    return fields;
+}
+
+Accounting design_accounting(const Cluster& cluster) {
+    Accounting wanted;
+    for (const Pool& pool : cluster.pools) {
+        add_pool(wanted, pool);
+    }
+    for (const Partition& partition : cluster.partitions) {
+        if (partition.rules.needs_qos()) {
+            wanted.qos.emplace_back(cluster.qos_of(partition), partition_qos(partition.rules));
+        }
+    }
+    if (const auto account = cluster.common_account(); !account.empty()) {
+        // With no QOS of its own, it has the cluster's.
+        wanted.accounts.emplace_back(account, Settings{});
+    }
     return wanted;
 }
 
@@ -143,6 +175,20 @@ std::vector<Strings> accounting_changes(const Accounting& current, const Account
     add_changes(calls, "qos", qos_fields(), current.qos, wanted.qos, {});
     add_changes(calls, "account", account_fields(), current.accounts, wanted.accounts, {"Cluster=" + cluster});
     return calls;
+}
+
+std::vector<Strings> take_gpu_limits(std::vector<Strings>& calls) {
+    const auto limits_gpus = [](const std::string& word) { return word.find("TRES=gres/gpu=") != std::string::npos; };
+    std::vector<Strings> later;
+    for (auto& call : calls) {
+        Strings limits{"modify", "qos", call.at(2), "set"};
+        std::ranges::copy_if(call, std::back_inserter(limits), limits_gpus);
+        if (std::erase_if(call, limits_gpus) > 0) {
+            later.push_back(limits);
+        }
+    }
+    std::erase_if(calls, [](const Strings& call) { return call.back() == "set"; });
+    return later;
 }
 
 std::vector<Strings> accounting_undo(const Accounting& current, const Accounting& wanted, const std::string& cluster) {

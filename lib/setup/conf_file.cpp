@@ -167,6 +167,9 @@ FileTexts ConfFile::texts() const {
             if (line.replacement && !line.replacement->empty()) {
                 text = with_line(std::move(text), to_line(*line.replacement));
             }
+            for (const auto& settings : line.lines_added) {
+                text = with_line(std::move(text), to_line(settings));
+            }
         }
     }
     for (const auto& line : m_appended) {

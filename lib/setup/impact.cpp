@@ -1,8 +1,12 @@
 #include "burro/setup/impact.hpp"
 
+#include "burro/base/hosts.hpp"
+#include "burro/setup/node.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 namespace burro::setup {
 namespace {
@@ -70,7 +74,8 @@ Reload reload_needed(const ConfFile& before, const ConfFile& after) {
                                 "AccountingStorageTRES",
                                 "AccountingStorageEnforce",
                                 "PrologFlags",
-                                "MpiDefault"};
+                                "MpiDefault",
+                                "MaxJobCount"};
     if (!changed_keys(old_globals, new_globals, read_at_start).empty() ||
         records(before, "NodeName") != records(after, "NodeName")) {
         return Reload::restart;
@@ -86,19 +91,39 @@ Strings harm_to_jobs(const ConfFile& before, const ConfFile& after, const Queue&
     const Settings new_globals = after.globals();
     Strings harm;
 
-    Strings fatal = changed_keys(old_globals, new_globals, {"SelectType", "ProctrackType", "JobAcctGatherType"});
-    auto old_nodes = records(before, "NodeName");
-    for (const auto& [name, settings] : records(after, "NodeName")) {
-        for (const auto& key : changed_keys(old_nodes[name], settings, {"ThreadsPerCore", "Gres"})) {
-            fatal.push_back(fmt::format("{} of {}", key, name));
+    const auto note_killed = [&](const Strings& changes, const auto& is_affected) {
+        const auto jobs = jobs_where(
+            queue, [&](const QueuedJob& job) { return job.state != QueuedJob::State::pending && is_affected(job); });
+        if (jobs && !changes.empty()) {
+            harm.push_back(
+                fmt::format("Changing {} would kill {}. Drain the nodes with `scontrol update`, and apply once "
+                            "nothing runs there.",
+                            join(changes, " and "), *jobs));
+        }
+    };
+    note_killed(changed_keys(old_globals, new_globals, {"SelectType", "ProctrackType", "JobAcctGatherType"}),
+                [](const QueuedJob&) { return true; });
+
+    NodeTable old_nodes(before);
+    NodeTable new_nodes(after);
+    std::map<std::string, Strings> nodes_by_key;
+    std::set<std::string> changed_nodes;
+    for (const auto& node : new_nodes.all()) {
+        const auto* old_node = old_nodes.named(node.machine.name);
+        for (const auto& key : changed_keys(old_node == nullptr ? Settings{} : old_node->settings, node.settings,
+                                            {"ThreadsPerCore", "Gres"})) {
+            nodes_by_key[key].push_back(node.machine.name);
+            changed_nodes.insert(node.machine.name);
         }
     }
-    const auto started = jobs_where(queue, [](const QueuedJob& job) { return job.state != QueuedJob::State::pending; });
-    if (started && !fatal.empty()) {
-        harm.push_back(fmt::format("Changing {} would kill {}. Drain the nodes with `scontrol update`, and apply once "
-                                   "nothing runs.",
-                                   join(fatal, " and "), *started));
+    Strings node_changes;
+    for (const auto& [key, names] : nodes_by_key) {
+        node_changes.push_back(fmt::format("{} of {}", key, compress_hosts(names)));
     }
+    note_killed(node_changes, [&](const QueuedJob& job) {
+        return std::ranges::any_of(expand_hosts(job.nodes),
+                                   [&](const auto& name) { return changed_nodes.contains(name); });
+    });
 
     const auto old_partitions = records(before, "PartitionName");
     const auto new_partitions = records(after, "PartitionName");

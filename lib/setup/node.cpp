@@ -1,7 +1,12 @@
 #include "burro/setup/node.hpp"
 
 #include "burro/base/error.hpp"
+#include "burro/base/hosts.hpp"
 #include "burro/policy/gres.hpp"
+
+#include <algorithm>
+#include <set>
+#include <span>
 
 namespace burro::setup {
 namespace {
@@ -25,11 +30,6 @@ unsigned threads_of(const Settings& node) {
 }
 
 Machine machine_of(const std::string& name, const Settings& node) {
-    if (!value_of(node, "CoreSpecCount").empty() || !value_of(node, "CpuSpecList").empty()) {
-        throw Error(
-            "slurm.conf keeps cores of {} from jobs with CoreSpecCount or CpuSpecList, and a pool needs them all",
-            name);
-    }
     return {name, threads_of(node),
             Bytes::from_mib(number_of<std::uint64_t>(node, "RealMemory", 1)) -
                 Bytes::from_mib(number_of<std::uint64_t>(node, "MemSpecLimit", 0)),
@@ -43,13 +43,53 @@ void set(Settings& settings, const std::string& key, const std::string& value) {
     }
 }
 
+/// Each of these may be a list with an item for each node of the line.
+const Strings keys_by_node{"NodeName", "NodeHostname", "NodeAddr", "BcastAddr", "Port"};
+
+Strings items_of(const std::string& key, const std::string& value) {
+    return expand_hosts(key == "Port" && !value.empty() && !value.starts_with('[') ? '[' + value + ']' : value);
+}
+
+std::string short_name(const std::string& host) {
+    return host.substr(0, host.find('.'));
+}
+
+/// The line for some of a line's nodes, which all have the same changes.
+Settings line_for(std::span<const ConfiguredNode> nodes, std::size_t on_line) {
+    Settings line = nodes.front().line->settings;
+    for (auto& setting : line) {
+        const auto key = std::ranges::find_if(keys_by_node, [&](const auto& name) { return setting.is(name); });
+        if (nodes.size() < on_line && key != keys_by_node.end() && items_of(*key, setting.value).size() == on_line) {
+            Strings items;
+            std::ranges::transform(nodes, std::back_inserter(items),
+                                   [&](const auto& node) { return value_of(node.settings, *key); });
+            setting.value = *key == "Port" ? join(items, ",") : compress_hosts(items);
+        }
+    }
+    for (const auto& [key, value] : nodes.front().changes) {
+        set(line, key, value);
+    }
+    return line;
+}
+
 } // namespace
 
-ConfiguredNode find_node(const ConfFile& slurm_conf, const Host& host, std::string name) {
-    std::map<std::string, ConfiguredNode> nodes;
+Strings ConfiguredNode::features() const {
+    return split_list(value_of(settings, "Feature") + ',' + value_of(settings, "Features"));
+}
+
+void ConfiguredNode::change(const Settings& more) {
+    for (const auto& setting : more) {
+        set(settings, setting.key, setting.value);
+        changes.push_back(setting);
+    }
+    machine = machine_of(machine.name, settings);
+}
+
+NodeTable::NodeTable(const ConfFile& slurm_conf) {
     Settings defaults;
     for (auto* line : slurm_conf.lines()) {
-        if (line->settings.empty() || !line->settings.front().is("NodeName")) {
+        if (!line->starts_with("NodeName")) {
             continue;
         }
         Settings settings = defaults;
@@ -58,60 +98,171 @@ ConfiguredNode find_node(const ConfFile& slurm_conf, const Host& host, std::stri
             defaults = settings;
             continue;
         }
-        const Strings names = host.expand_hosts(line->settings.front().value);
-        for (const auto& each : names) {
-            nodes[each] = {.line = line, .settings = settings, .shares_line = names.size() > 1};
+        const auto first = m_nodes.size();
+        for (const auto& name : expand_hosts(line->settings.front().value)) {
+            m_index[name] = m_nodes.size();
+            m_nodes.push_back({machine_of(name, settings), line, settings});
+        }
+        for (const auto& key : keys_by_node) {
+            const Strings items = items_of(key, value_of(settings, key));
+            for (std::size_t i = 0; items.size() == m_nodes.size() - first && i < items.size(); ++i) {
+                set(m_nodes[first + i].settings, key, items[i]);
+            }
         }
     }
-    if (name.empty()) {
-        name = nodes.size() == 1 ? nodes.begin()->first : host.name;
+    for (const auto* line : slurm_conf.lines()) {
+        if (line->starts_with("NodeSet")) {
+            Strings names = names_in(value_of(line->settings, "Nodes"));
+            for (const auto& node : m_nodes) {
+                if (contains(node.features(), value_of(line->settings, "Feature"))) {
+                    names.push_back(node.machine.name);
+                }
+            }
+            m_sets[line->settings.front().value] = names;
+        }
     }
-    const auto found = nodes.find(name);
-    if (found == nodes.end()) {
-        throw Error("slurm.conf has no node called {}; add it there, or give the right one as `name` under 'node:' in "
-                    "the policy",
-                    name);
-    }
-    ConfiguredNode node = found->second;
-    node.machine = machine_of(name, node.settings);
-    node.alone_in_cluster = nodes.size() == 1;
-    node.has_threads = number_of(node.settings, "ThreadsPerCore", 1U) > 1;
-    return node;
 }
 
-Machine adapt_node(ConfiguredNode& node, const Policy& policy) {
-    Settings changes;
-    if (node.has_threads) {
+ConfiguredNode* NodeTable::named(const std::string& name) {
+    const auto found = m_index.find(name);
+    return found == m_index.end() ? nullptr : &m_nodes[found->second];
+}
+
+Strings NodeTable::names_in(const std::string& list) const {
+    std::set<std::string> names;
+    for (const auto& item : expand_hosts(list)) {
+        if (equals_ignoring_case(item, "ALL")) {
+            std::ranges::for_each(m_index, [&](const auto& entry) { names.insert(entry.first); });
+        } else if (const auto set = m_sets.find(item); set != m_sets.end()) {
+            names.insert(set->second.begin(), set->second.end());
+        } else {
+            names.insert(item);
+        }
+    }
+    return {names.begin(), names.end()};
+}
+
+std::vector<ConfiguredNode*> NodeTable::listed(const std::string& list) {
+    std::vector<ConfiguredNode*> nodes;
+    for (const auto& name : names_in(list)) {
+        if (nodes.emplace_back(named(name)) == nullptr) {
+            throw Error("the policy names the node {}, and slurm.conf has none of that name", name);
+        }
+    }
+    return nodes;
+}
+
+std::string NodeTable::name_of(const Host& host) const {
+    for (const auto& node : m_nodes) {
+        const auto host_name = value_of(node.settings, "NodeHostname");
+        if (contains({host.name, "localhost"}, short_name(host_name.empty() ? node.machine.name : host_name))) {
+            return node.machine.name;
+        }
+    }
+    return m_nodes.size() == 1 && host.runs_slurmd ? m_nodes.front().machine.name : "";
+}
+
+ConfiguredNode& NodeTable::for_pool(const Host& host, std::string name) {
+    if (name.empty()) {
+        name = m_nodes.size() == 1 ? m_nodes.front().machine.name : name_of(host);
+    }
+    ConfiguredNode* node = named(name);
+    if (node == nullptr) {
+        throw Error("slurm.conf has no node called {}; add it there, or give the right one as `name` under 'node:' in "
+                    "the policy",
+                    name.empty() ? host.name : name);
+    }
+    return *node;
+}
+
+void NodeTable::rewrite_lines() {
+    for (auto first = m_nodes.begin(); first != m_nodes.end();) {
+        const auto end = std::find_if(first, m_nodes.end(), [&](const auto& node) { return node.line != first->line; });
+        if (std::any_of(first, end, [](const auto& node) { return !node.changes.empty(); })) {
+            first->line->replacement.emplace();
+            auto& lines = first->line->lines_added;
+            for (auto run = first; run != end;) {
+                const auto run_end =
+                    std::find_if(run, end, [&](const auto& node) { return node.changes != run->changes; });
+                lines.push_back(line_for({run, run_end}, static_cast<std::size_t>(end - first)));
+                run = run_end;
+            }
+        }
+        first = end;
+    }
+}
+
+ConfiguredNode find_node(const ConfFile& slurm_conf, const Host& host, const std::string& name) {
+    return NodeTable(slurm_conf).for_pool(host, name);
+}
+
+void adapt_for_pool(ConfiguredNode& node, const Policy& policy) {
+    if (!value_of(node.settings, "CoreSpecCount").empty() || !value_of(node.settings, "CpuSpecList").empty()) {
+        throw Error(
+            "slurm.conf keeps cores of {} from jobs with CoreSpecCount or CpuSpecList, and a pool needs them all",
+            node.machine.name);
+    }
+    if (number_of(node.settings, "ThreadsPerCore", 1U) > 1) {
         // Slurm gives out whole cores unless it takes each thread for a socket.
         const auto cpus = std::to_string(node.machine.cpus);
-        changes = {{"Procs", ""},     {"Boards", ""},          {"SocketsPerBoard", ""}, {"CPUs", cpus},
-                   {"Sockets", cpus}, {"CoresPerSocket", "1"}, {"ThreadsPerCore", "1"}};
+        node.change({{"Procs", ""},
+                     {"Boards", ""},
+                     {"SocketsPerBoard", ""},
+                     {"CPUs", cpus},
+                     {"Sockets", cpus},
+                     {"CoresPerSocket", "1"},
+                     {"ThreadsPerCore", "1"}});
     }
     if (policy.node.memory && *policy.node.memory != node.machine.memory) {
         const auto kept_back = number_of<std::uint64_t>(node.settings, "MemSpecLimit", 0);
-        changes.push_back({"RealMemory", std::to_string(policy.node.memory->mib() + kept_back)});
+        node.change({{"RealMemory", std::to_string(policy.node.memory->mib() + kept_back)}});
     }
-    if (policy.node.gpus && *policy.node.gpus != total(node.machine.gpus)) {
-        if (!node.machine.gpus.empty()) {
-            throw Error("the policy gives the node {}, but slurm.conf gives it {}; take `gpus` out of the policy",
-                        counted(*policy.node.gpus, "GPU"), total(node.machine.gpus));
-        }
-        Strings gres = split_list(value_of(node.settings, "Gres"));
-        gres.push_back(fmt::format("gpu:{}", *policy.node.gpus));
-        changes.push_back({"Gres", join(gres, ",")});
+    if (policy.node.gpus) {
+        add_hardware(node, {.gpus = {{"", *policy.node.gpus}}});
     }
-    if (!changes.empty()) {
-        if (node.shares_line) {
-            throw Error("{} needs a NodeName line of its own in slurm.conf, because it must get {}", node.machine.name,
-                        to_line({changes.back()}));
+}
+
+void add_hardware(ConfiguredNode& node, const NodeRules& rules) {
+    Strings features = node.features();
+    const auto known = features.size();
+    std::ranges::copy_if(rules.features, std::back_inserter(features),
+                         [&](const auto& feature) { return !contains(features, feature); });
+    if (features.size() > known) {
+        node.change({{"Features", ""}, {"Feature", join(features, ",")}});
+    }
+    const GpuCounts& present = node.machine.gpus;
+    if (rules.gpus.empty() || rules.gpus == present || rules.gpus == GpuCounts{{"", total(present)}}) {
+        return;
+    }
+    if (!present.empty()) {
+        throw Error("the policy gives {} other GPUs than slurm.conf's Gres={}; take `gpus` out of the policy",
+                    node.machine.name, value_of(node.settings, "Gres"));
+    }
+    Strings gres = split_list(value_of(node.settings, "Gres"));
+    for (const auto& [model, count] : rules.gpus) {
+        gres.push_back(fmt::format("gpu:{}{}", model.empty() ? "" : model + ':', count));
+    }
+    node.change({{"Gres", join(gres, ",")}});
+    node.added_gpus = rules.gpus;
+}
+
+void weigh_by_plainness(const std::vector<ConfiguredNode*>& nodes) {
+    const auto rarity = [](const ConfiguredNode& node) {
+        // Nodes of one kind differ by a few MiB.
+        return std::tuple(total(node.machine.gpus), node.features().size(), (node.machine.memory.mib() + 512) / 1024);
+    };
+    std::set<decltype(rarity(*nodes.front()))> kinds;
+    for (const auto* node : nodes) {
+        if (!value_of(node->settings, "Weight").empty()) {
+            return;
         }
-        node.line->replacement = node.line->settings;
-        for (const auto& [key, value] : changes) {
-            set(*node.line->replacement, key, value);
-            set(node.settings, key, value);
+        kinds.insert(rarity(*node));
+    }
+    for (auto* node : nodes) {
+        if (const auto rank = std::distance(kinds.begin(), kinds.find(rarity(*node))); rank > 0) {
+            node->change({{"Weight", std::to_string(1 + rank)}});
         }
     }
-    return machine_of(node.machine.name, node.settings);
 }
 
 } // namespace burro::setup

@@ -1,6 +1,8 @@
 #include "burro/setup/slurm_files.hpp"
 
 #include "burro/base/error.hpp"
+#include "burro/base/hosts.hpp"
+#include "burro/setup/cluster_design.hpp"
 #include "burro/setup/slurm_settings.hpp"
 
 #include <algorithm>
@@ -35,57 +37,80 @@ void merge_into(FileTexts& texts, const FileTexts& more) {
     }
 }
 
-void check_fits(const Pool& pool, const Settings& site) {
+void check_accounting(const Settings& site) {
     if (!lower(value_of(site, "AccountingStorageType")).ends_with("slurmdbd")) {
         throw Error("the rules need Slurm's accounting: set up slurmdbd, and put "
                     "AccountingStorageType=accounting_storage/slurmdbd in slurm.conf");
     }
-    const auto per_cpu = pool.default_memory_per_cpu();
-    if (per_cpu && per_cpu->mib() == 0) {
-        throw Error(
-            "slurm.conf gives {} only {} of memory; give the right size as `memory` under 'node:' in the policy",
-            pool.machine.name, slurm_size(pool.machine.memory));
-    }
-    const Bytes limit = pool.memory_limit(pool.has_external_users() ? UserClass::external : UserClass::member);
-    if (per_cpu && *per_cpu > limit) {
-        throw Error("the default memory of one CPU, {}, is more than the {} that a job may have", slurm_size(*per_cpu),
-                    slurm_size(limit));
-    }
 }
 
 /// Ours replace the site's of the same name. The site's others stay.
-void adopt_partitions(const ConfFile& conf, const std::vector<Settings>& ours, const Host& host, SlurmFiles& files) {
+void adopt_partitions(const ConfFile& conf, const std::vector<Settings>& ours, const NodeTable& nodes,
+                      SlurmFiles& files) {
     std::string default_nodes;
     for (auto* line : conf.lines()) {
-        if (line->settings.empty() || !line->settings.front().is("PartitionName")) {
+        if (!line->starts_with("PartitionName")) {
             continue;
         }
         const std::string& name = line->settings.front().value;
         const std::string listed = value_of(line->settings, "Nodes");
-        const std::string nodes = listed.empty() ? default_nodes : listed;
-        const Strings hosts = host.expand_hosts(nodes);
-        const bool everywhere = equals_ignoring_case(nodes, "ALL");
         if (equals_ignoring_case(name, "DEFAULT")) {
-            default_nodes = nodes;
-        } else if (std::ranges::any_of(ours, [&](const Settings& our) { return our.front().value == name; })) {
-            if (!everywhere && hosts != Strings{files.pool.machine.name}) {
+            default_nodes = listed.empty() ? default_nodes : listed;
+            continue;
+        }
+        const Strings hosts = nodes.names_in(listed.empty() ? default_nodes : listed);
+        if (std::ranges::any_of(ours, [&](const Settings& our) { return our.front().value == name; })) {
+            const Pool* pool = files.cluster.pool_of_partition(name);
+            if (pool != nullptr && !hosts.empty() && hosts != Strings{pool->machine.name}) {
                 throw Error(
                     "the site's partition '{}' has other nodes than {}; choose another `partition` in the policy", name,
-                    files.pool.machine.name);
+                    pool->machine.name);
             }
             line->replacement.emplace();
-            files.notes.push_back(fmt::format("The pool's partition '{}' replaces the site's of that name.", name));
-        } else if (everywhere || contains(hosts, files.pool.machine.name)) {
-            files.notes.push_back(
-                fmt::format("The partition '{}' also has {}. Its jobs pass none of the pool's rules and "
-                            "can keep the pool's jobs waiting; remove it unless you need it.",
-                            name, files.pool.machine.name));
+            files.notes.push_back(fmt::format("The policy's partition '{}' replaces the site's of that name.", name));
+            continue;
+        }
+        if (name == files.cluster.default_partition &&
+            !equals_ignoring_case(value_of(line->settings, "Default"), "YES")) {
+            Settings settings = line->settings;
+            std::erase_if(settings, [](const Setting& setting) { return setting.is("Default"); });
+            settings.push_back({"Default", "YES"});
+            line->replacement = settings;
+        }
+        for (const Pool& pool : files.cluster.pools) {
+            if (std::ranges::binary_search(hosts, pool.machine.name)) {
+                files.notes.push_back(
+                    fmt::format("The partition '{}' also has {}. Its jobs pass none of the pool's rules and "
+                                "can keep the pool's jobs waiting; remove it unless you need it.",
+                                name, pool.machine.name));
+            }
         }
     }
 }
 
-void add_plugstack(const Path& path, const Host& host, const Path& folder, FileTexts& texts) {
-    const std::string line = "optional " + host.spank_plugin;
+/// Describes the GPUs that only the policy knows of. They are numbered from /dev/nvidia0.
+void add_gpus(NodeTable& nodes, std::string& gres_conf) {
+    std::map<GpuCounts, Strings> hosts_by_gpus;
+    for (const auto& node : nodes.all()) {
+        hosts_by_gpus[node.added_gpus].push_back(node.machine.name);
+    }
+    for (const auto& [gpus, hosts] : hosts_by_gpus) {
+        unsigned first = 0;
+        for (const auto& [model, count] : gpus) {
+            gres_conf =
+                with_line(gres_conf, fmt::format("NodeName={} Name=gpu{} File=/dev/nvidia{}", compress_hosts(hosts),
+                                                 model.empty() ? "" : " Type=" + model,
+                                                 count == 1 ? std::to_string(first)
+                                                            : fmt::format("[{}-{}]", first, first + count - 1)));
+            first += count;
+        }
+    }
+}
+
+void add_plugstack(const Path& path, const Policy& policy, const Host& host, const Path& folder, FileTexts& texts) {
+    const auto limit = policy.memory.max_per_process;
+    const std::string line =
+        "optional " + host.spank_plugin + (limit ? fmt::format(" process_memory={}", limit->count) : "");
     const auto lines = split(texts[path], '\n');
     const bool reads_folder = std::ranges::any_of(lines, [&](std::string_view each) {
         return trim(each) == "include " + (folder / our_plugstack).replace_filename("*.conf").string();
@@ -104,6 +129,10 @@ FileReader site_reader(FileReader read) {
         const auto text = read(path);
         return text ? std::optional(without_our_edits(*text)) : std::nullopt;
     };
+}
+
+bool has_our_settings(const Path& slurm_conf, const FileReader& read) {
+    return std::ranges::count(ConfFile(slurm_conf, read).lines(), Path(our_settings), &ConfLine::include) > 0;
 }
 
 FileTexts site_files(const Path& slurm_conf, const FileReader& read) {
@@ -126,43 +155,40 @@ SlurmFiles design_files(const Policy& policy, const Host& host, const Path& slur
     const Path folder = slurm_conf.parent_path();
     ConfFile conf(slurm_conf, read_site);
     const Settings site = conf.globals();
-    ConfiguredNode node = find_node(conf, host, policy.node.name);
-    SlurmFiles files{{policy, adapt_node(node, policy)}, site_files(slurm_conf, read)};
-    const Pool& pool = files.pool;
-    check_fits(pool, site);
+    NodeTable nodes(conf);
+    SlurmFiles files{design_cluster(policy, host, conf, nodes), site_files(slurm_conf, read)};
+    const Cluster& cluster = files.cluster;
+    check_accounting(site);
+    nodes.rewrite_lines();
 
-    const Settings globals = conf.supersede(global_settings(pool, host, site, node.alone_in_cluster));
+    const Settings globals = conf.supersede(global_settings(cluster, host, site));
     std::string& ours = files.texts[folder / our_settings] = std::string(banner) + to_lines(globals);
-    const auto our_partitions = partitions(pool, host);
+    const auto our_partitions = partitions(cluster, host);
     for (const auto& line : our_partitions) {
         ours += to_line(line) + '\n';
     }
-    adopt_partitions(conf, our_partitions, host, files);
+    adopt_partitions(conf, our_partitions, nodes, files);
     conf.append(fmt::format("Include {}", our_settings));
     merge_into(files.texts, conf.texts());
 
     if (host.has_cgroups) {
         ConfFile cgroups(folder / "cgroup.conf", read_site);
         files.texts[folder / our_cgroup_settings] =
-            std::string(banner) + to_lines(cgroups.supersede(cgroup_settings(pool)));
+            std::string(banner) + to_lines(cgroups.supersede(cgroup_settings(policy)));
         cgroups.append(fmt::format("Include {}", (folder / our_cgroup_settings).string()));
         merge_into(files.texts, cgroups.texts());
     } else {
         files.notes.emplace_back("This host has no cgroups. Slurm can only poll jobs' memory, and cannot keep a job "
                                  "to its own cores and GPUs.");
     }
-    add_plugstack(plugstack_path(folder, site), host, folder, files.texts);
+    add_plugstack(plugstack_path(folder, site), policy, host, folder, files.texts);
 
-    if (auto& gres = files.texts[folder / "gres.conf"]; node.machine.gpus != pool.machine.gpus) {
-        const auto last = total(pool.machine.gpus) - 1;
-        gres = with_line(gres, fmt::format("NodeName={} Name=gpu File=/dev/nvidia{}", pool.machine.name,
-                                           last == 0 ? "0" : fmt::format("[0-{}]", last)));
-    }
+    add_gpus(nodes, files.texts[folder / "gres.conf"]);
     if (!host.has_pmix) {
         files.notes.emplace_back("Slurm cannot load PMIx, so a bare srun will not start Open MPI programs. "
                                  "On Debian, install libpmix-dev and apply again.");
     }
-    if (!node.alone_in_cluster) {
+    if (cluster.node_count > 1) {
         Strings keys;
         std::ranges::transform(globals, std::back_inserter(keys), &Setting::key);
         files.notes.push_back(

@@ -36,24 +36,51 @@ private:
     Settings m_ours;
 };
 
-void add_resources(SettingsBuilder& out, const Pool& pool, bool alone_in_cluster) {
-    const auto per_cpu = pool.default_memory_per_cpu();
+void add_resources(SettingsBuilder& out, const Cluster& cluster) {
+    Strings replaced{"cr_memory"};
+    // A pool needs single threads. Without one, the site's unit stays.
+    std::string unit = cluster.pools.empty() ? "CR_Core" : "CR_CPU";
+    for (const std::string name : {"CR_CPU", "CR_Core", "CR_Socket"}) {
+        replaced.insert(replaced.end(), {lower(name), lower(name) + "_memory"});
+        const bool is_sites = out.site_lists("SelectTypeParameters", lower(name)) ||
+                              out.site_lists("SelectTypeParameters", lower(name) + "_memory");
+        unit = is_sites && cluster.pools.empty() ? name : unit;
+    }
+    if (!cluster.pools.empty()) {
+        replaced.emplace_back("cr_one_task_per_core");
+    }
     out.set("SelectType", "select/cons_tres");
-    out.extend("SelectTypeParameters", {per_cpu ? "CR_CPU_Memory" : "CR_CPU"},
-               {"cr_cpu", "cr_cpu_memory", "cr_core", "cr_core_memory", "cr_socket", "cr_socket_memory", "cr_memory",
-                "cr_one_task_per_core"});
+    out.extend("SelectTypeParameters", {cluster.policy.memory.enforce ? unit + "_Memory" : unit}, replaced);
     // Other nodes keep the site's default; our partitions carry their own.
-    if (alone_in_cluster) {
+    if (cluster.node_count == 1 && cluster.pools.size() == 1) {
+        const auto per_cpu = cluster.pools.front().default_memory_per_cpu();
         out.set("DefMemPerNode", "");
         out.set("DefMemPerCPU", per_cpu ? std::to_string(per_cpu->mib()) : "");
     }
-    if (!pool.machine.gpus.empty()) {
+    if (std::ranges::any_of(cluster.pools, [](const Pool& pool) { return !pool.machine.gpus.empty(); }) ||
+        std::ranges::any_of(cluster.partitions, [](const Partition& each) { return !each.most_gpus.empty(); })) {
         out.extend("GresTypes", {"gpu"});
         out.extend("AccountingStorageTRES", {"gres/gpu"});
     }
 }
 
-void add_scheduling(SettingsBuilder& out, const Pool& pool) {
+void add_queue_size(SettingsBuilder& out, const Policy::QueueSize& queue) {
+    constexpr unsigned slurms_own = 10'000;
+    constexpr unsigned arrays_at_once = 5;
+    const unsigned sites = parse_number<unsigned>(out.site("MaxJobCount")).value_or(slurms_own);
+    if (queue.max_array) {
+        // It limits the index, and arrays often count from 1.
+        out.set("MaxArraySize", std::to_string(*queue.max_array + 1));
+    }
+    if (queue.max_jobs || arrays_at_once * queue.max_array.value_or(0) > sites) {
+        out.set("MaxJobCount", std::to_string(queue.max_jobs.value_or(arrays_at_once * queue.max_array.value_or(0))));
+    }
+}
+
+void add_scheduling(SettingsBuilder& out, const std::vector<Pool>& pools) {
+    // All pools have one profile and one way of sharing.
+    const Pool& pool =
+        *std::ranges::max_element(pools, {}, [](const Pool& each) { return each.policy.batch.long_time; });
     if (!pool.has_external_users()) {
         // Backfill must see past the longest job, or small jobs starve a large one.
         const auto window =
@@ -92,9 +119,9 @@ void add_priorities(SettingsBuilder& out) {
     out.extend("PriorityFlags", {}, {"no_normal_qos"});
 }
 
-void add_enforcement(SettingsBuilder& out, const Pool& pool, const Host& host) {
+void add_enforcement(SettingsBuilder& out, const Cluster& cluster, const Host& host) {
     out.extend("JobSubmitPlugins", {"burro"}, {"burro", "job_submit/burro"});
-    if (!out.site_lists("AccountingStorageEnforce", "all")) {
+    if (cluster.needs_accounts() && !out.site_lists("AccountingStorageEnforce", "all")) {
         out.extend("AccountingStorageEnforce", {"associations", "limits", "qos"}, {"none", "0"});
     }
     out.set("EnforcePartLimits", "ALL");
@@ -103,107 +130,42 @@ void add_enforcement(SettingsBuilder& out, const Pool& pool, const Host& host) {
         out.extend("TaskPlugin", {"task/affinity", "task/cgroup"}, {"task/none", "none", "affinity", "cgroup"});
         out.set("JobAcctGatherType", "jobacct_gather/cgroup");
         out.extend("PrologFlags", {"Contain"});
-    } else if (pool.policy.memory.enforce) {
+    } else if (cluster.policy.memory.enforce) {
         out.set("JobAcctGatherType", "jobacct_gather/linux");
         out.extend("JobAcctGatherParams", {"OverMemoryKill"});
     }
 }
 
-void add_conveniences(SettingsBuilder& out, const Pool& pool, const Host& host) {
+void add_conveniences(SettingsBuilder& out, const Policy& policy, const Host& host) {
     // Without it, plain salloc opens its shell beside the job instead of in it.
     out.extend("LaunchParameters", {"use_interactive_step"});
     if (host.has_pmix && (out.site("MpiDefault").empty() || out.site_lists("MpiDefault", "none"))) {
         out.set("MpiDefault", "pmix");
     }
-    const auto choice = pool.policy.mail.program;
+    const auto choice = policy.mail.program;
     if (!host.mail_program.empty() &&
         (choice == MailProgram::burro || (choice == MailProgram::automatic && out.site("MailProg").empty()))) {
         out.set("MailProg", host.mail_program);
     }
 }
 
-struct PartitionPlan {
-    std::string name;
-    Seconds default_time;
-    Seconds max_time;
-    Strings accounts;
-    Strings qos;
-    unsigned layers = 1;
-};
-
-/// Every key that matters is spelt out, so that nothing comes from the site's PartitionName=DEFAULT.
-Settings partition(const Pool& pool, const PartitionPlan& plan) {
-    const bool is_lower = plan.name == pool.lower_partition();
-    Settings line{{"PartitionName", plan.name},
-                  {"Nodes", pool.machine.name},
-                  {"Default", plan.name == pool.policy.batch.partition ? "YES" : "NO"},
-                  {"State", is_lower && !pool.uses_weights() ? "DRAIN" : "UP"},
-                  {"Hidden", "NO"},
-                  {"ExclusiveUser", "NO"},
-                  {"PriorityTier", pool.uses_weights() && !is_lower ? "2" : "1"},
-                  {"OverSubscribe", "FORCE:" + std::to_string(plan.layers)},
-                  {"MaxCPUsPerNode", std::to_string(pool.machine.cpus)},
-                  {"DefaultTime", slurm_time(plan.default_time)},
-                  {"MaxTime", slurm_time(plan.max_time)},
-                  {"AllowAccounts", join(plan.accounts, ",")},
-                  {"AllowQos", join(plan.qos, ",")}};
-    if (const auto per_cpu = pool.default_memory_per_cpu()) {
-        line.push_back({"DefMemPerCPU", std::to_string(per_cpu->mib())});
-    }
-    if (pool.uses_weights()) {
-        line.push_back({"PreemptMode", "REQUEUE"});
-    } else if (pool.uses_gang() && plan.name == pool.policy.batch.partition) {
-        line.push_back({"QOS", pool.cores_qos()});
-    }
-    return line;
-}
-
 } // namespace
 
-Settings global_settings(const Pool& pool, const Host& host, const Settings& site, bool alone_in_cluster) {
+Settings global_settings(const Cluster& cluster, const Host& host, const Settings& site) {
     SettingsBuilder out(site);
-    add_enforcement(out, pool, host);
-    add_resources(out, pool, alone_in_cluster);
-    add_scheduling(out, pool);
-    add_priorities(out);
-    add_conveniences(out, pool, host);
+    add_enforcement(out, cluster, host);
+    add_resources(out, cluster);
+    add_queue_size(out, cluster.policy.queue);
+    if (!cluster.pools.empty()) {
+        add_scheduling(out, cluster.pools);
+        add_priorities(out);
+    }
+    add_conveniences(out, cluster.policy, host);
     return out.take();
 }
 
-std::vector<Settings> partitions(const Pool& pool, const Host& host) {
-    const auto& batch = pool.policy.batch;
-    const auto& interactive = pool.policy.interactive;
-    const std::string members = pool.account(UserClass::member);
-    const std::string external = pool.account(UserClass::external);
-    const std::string external_qos = pool.batch_qos(UserClass::external);
-
-    PartitionPlan main{
-        batch.partition, batch.default_time, batch.long_time, {members}, {pool.batch_qos(UserClass::member)}};
-    main.qos.push_back(pool.has_external_users() ? external_qos : pool.long_qos());
-    if (pool.has_external_users()) {
-        main.accounts.push_back(external);
-    }
-    std::vector<Settings> lines{partition(pool, main)};
-    // After a change to time slicing, the lower partition stays for as long as it has jobs.
-    if (pool.uses_weights() ||
-        (pool.uses_gang() && host.partition_has_jobs && host.partition_has_jobs(pool.lower_partition()))) {
-        lines.push_back(
-            partition(pool, {pool.lower_partition(), batch.default_time, batch.max_time, {external}, {external_qos}}));
-    }
-    const Strings names = pool.interactive_partitions();
-    for (const auto& name : names) {
-        lines.push_back(partition(pool, {name,
-                                         interactive.default_time,
-                                         interactive.max_time,
-                                         {members},
-                                         {pool.interactive_qos()},
-                                         names.size() > 1 ? 1 : interactive.layers}));
-    }
-    return lines;
-}
-
-Settings cgroup_settings(const Pool& pool) {
-    const char* memory = pool.policy.memory.enforce ? "yes" : "no";
+Settings cgroup_settings(const Policy& policy) {
+    const char* memory = policy.memory.enforce ? "yes" : "no";
     return {{"ConstrainCores", "yes"},
             {"ConstrainDevices", "yes"},
             {"ConstrainRAMSpace", memory},

@@ -3,7 +3,8 @@
 #include "burro/base/error.hpp"
 #include "burro/policy/gres.hpp"
 #include "burro/slurm/list.hpp"
-#include "burro/slurm/session.hpp"
+#include "burro/slurm/live_config.hpp"
+#include "calls.hpp"
 
 #include <slurm/slurmdb.h>
 
@@ -13,34 +14,23 @@
 // Exported by libslurm, but not in its public headers.
 extern "C" std::int64_t slurm_bit_size(bitstr_t* bitmap);
 extern "C" int slurm_bit_test(bitstr_t* bitmap, std::int64_t bit);
+extern "C" const char* slurm_job_reason_string(job_state_reason reason);
+extern "C" const char* slurm_job_state_reason_string(job_state_reason reason);
 
 namespace burro::slurm {
 namespace {
 
-template <typename Message>
-using Owned = std::unique_ptr<Message, void (*)(Message*)>;
-
-void check(int status, std::string_view action) {
-    if (status != SLURM_SUCCESS) {
-        throw Error("slurmctld could not {}: {}", action, slurm_strerror(status == SLURM_ERROR ? errno : status));
-    }
-}
-
-/// A job id as this release's calls take it.
-auto slurm_id(JobId job) {
-#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(26, 5, 0)
-    slurm_step_id_t id{};
-    id.job_id = raw(job);
-    id.step_id = NO_VAL;
-    id.step_het_comp = NO_VAL;
-    return id;
-#else
-    return raw(job);
-#endif
-}
-
 Timestamp timestamp(time_t seconds) {
     return Timestamp{Seconds{seconds}};
+}
+
+std::string reason_of(const slurm_job_info_t& job) {
+    const auto reason = static_cast<job_state_reason>(job.state_reason);
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(24, 5, 0)
+    return job.state_desc != nullptr ? job.state_desc : slurm_job_state_reason_string(reason);
+#else
+    return job.state_desc != nullptr ? job.state_desc : slurm_job_reason_string(reason);
+#endif
 }
 
 QueuedJob::Wait wait_of(const slurm_job_info_t& job) {
@@ -89,17 +79,12 @@ std::vector<unsigned> cores_of(const job_resources_t& resources) {
 
 /// Reads "cpu=2,mem=4G,gres/gpu=1", and the GPUs' models from wherever Slurm has them.
 void read_resources(const slurm_job_info_t& job, QueuedJob& result) {
-    unsigned gpu_count = 0;
-    for (const auto item : split(view(result.holds_resources() ? job.tres_alloc_str : job.tres_req_str), ',')) {
-        const auto value = item.substr(item.find('=') + 1);
-        if (item.starts_with("cpu=")) {
-            result.cpus = parse_number<unsigned>(value).value_or(0);
-        } else if (item.starts_with("mem=")) {
-            result.memory = parse_size(value);
-        } else if (item.starts_with("gres/gpu=")) {
-            gpu_count = parse_number<unsigned>(value).value_or(0);
-        }
+    const char* resources = result.holds_resources() ? job.tres_alloc_str : job.tres_req_str;
+    result.cpus = parse_number<unsigned>(resource_in(resources, "cpu")).value_or(0);
+    if (const auto memory = resource_in(resources, "mem"); !memory.empty()) {
+        result.memory = parse_size(memory);
     }
+    const unsigned gpu_count = parse_number<unsigned>(resource_in(resources, "gres/gpu")).value_or(0);
     if (result.holds_resources() && job.job_resrcs != nullptr && job.num_nodes == 1) {
         result.cores = cores_of(*job.job_resrcs);
     }
@@ -142,12 +127,16 @@ Queue to_queue(job_info_msg_t* message) {
                                                  : fmt::format("{}_{}", job.array_job_id, job.array_task_id),
             .owner = Uid{job.user_id},
             .session = job.alloc_sid,
+            .name = std::string(view(job.name)),
             .account = std::string(view(job.account)),
             .qos = std::string(view(job.qos)),
             .partition = std::string(view(job.partition)),
             .reservation = std::string(view(job.resv_name)),
             .comment = std::string(view(job.comment)),
             .nodes = std::string(view(job.nodes)),
+            .reason = reason_of(job),
+            .dependency = std::string(view(job.dependency)),
+            .restarts = job.restart_cnt,
             .state = *state,
             .wait = wait_of(job),
             .priority = job.priority,
@@ -293,10 +282,7 @@ void release(JobId job) {
 }
 
 void resume_after_gang(const std::vector<JobId>& jobs) {
-    initialise();
-    slurm_conf_t* config = nullptr;
-    check(slurm_load_ctl_conf(0, &config), "show its configuration");
-    if ((Owned<slurm_conf_t>(config, slurm_free_ctl_conf)->preempt_mode & PREEMPT_MODE_GANG) != 0) {
+    if ((live_config()->preempt_mode & PREEMPT_MODE_GANG) != 0) {
         return;
     }
     for (const JobId job : jobs) {
@@ -318,17 +304,6 @@ bool knows_association(const std::string& user, const std::string& account) {
     return std::ranges::any_of(items_of<slurmdb_assoc_rec_t>(message->assoc_list), [&](const auto* entry) {
         return equals_ignoring_case(view(entry->user), user) && view(entry->acct) == account;
     });
-}
-
-Strings expand_hosts(const std::string& list) {
-    Strings hosts;
-    const auto parsed = slurm_hostlist_create(list.c_str());
-    while (char* host = slurm_hostlist_shift(parsed)) {
-        hosts.emplace_back(host);
-        std::free(host);
-    }
-    slurm_hostlist_destroy(parsed);
-    return hosts;
 }
 
 } // namespace burro::slurm

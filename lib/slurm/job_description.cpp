@@ -52,6 +52,7 @@ JobRequest request_of(const job_desc_msg_t& job) {
         .account = text(job.account),
         .qos = text(job.qos),
         .node_list = text(job.req_nodes),
+        .features = text(job.features),
         .nodes = count(job.min_nodes),
         .sockets = count(job.sockets_per_node),
         .cpus = count(job.min_cpus),
@@ -70,6 +71,7 @@ JobRequest request_of(const job_desc_msg_t& job) {
         .reserves_cores = job.core_spec != NO_VAL16,
         // slurmctld leaves the offset of a scrontab job at 0.
         .heterogeneous = job.het_job_offset != NO_VAL && (job.bitflags & CRON_JOB) == 0,
+        .interactive = job.script == nullptr && job.script_buf == nullptr, // a copy of a job has the second
     };
     if (job.time_limit != NO_VAL) {
         request.time_limit = job.time_limit == 0 ? JobRequest::unlimited : Minutes{job.time_limit};

@@ -2,8 +2,11 @@
 
 #include "burro/host/paths.hpp"
 #include "burro/host/published.hpp"
+#include "burro/host/tally.hpp"
 #include "burro/machine/reboot.hpp"
+#include "burro/policy/inquiry.hpp"
 #include "burro/policy/overtaking.hpp"
+#include "burro/policy/routing.hpp"
 #include "burro/slurm/job_copy.hpp"
 #include "burro/slurm/job_description.hpp"
 #include "folder_watch.hpp"
@@ -12,7 +15,9 @@
 #include <slurm/slurm_errno.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <mutex>
+#include <span>
 
 extern "C" {
 extern const char plugin_name[] = "slurm-burro policy";
@@ -28,21 +33,26 @@ using namespace burro;
 
 /// All that the daemons and burroctl have published for us.
 struct Published {
-    std::shared_ptr<const Pool> pool;
-    std::shared_ptr<const Roster> roster;
-    std::optional<Reboot> reboot;
-    bool gate_is_open = false;
+    std::shared_ptr<const Cluster> cluster;
+    std::shared_ptr<const Rosters> rosters;
+    std::optional<Reboot> reboot; ///< Of this host.
+    std::vector<const Pool*> open_gates;
 };
 
 Published published() {
-    static WatchedSnapshot<Pool> pool(paths::pool_snapshot, published_pool);
-    static WatchedSnapshot<Roster> roster(paths::roster_snapshot, published_roster);
+    static WatchedSnapshot<Cluster> cluster(paths::cluster_snapshot, published_cluster);
+    static WatchedSnapshot<Rosters> rosters(paths::roster_snapshot, published_rosters);
     static FolderWatch folders({"/var/lib", paths::state_dir, paths::control_dir, "/run", "/run/burro-machine"});
     static Published latest;
     static std::mutex mutex;
     const std::lock_guard lock(mutex);
     if (folders.has_changed()) {
-        latest = {pool.current(), roster.current(), machine::published_reboot(), ::access(open_gate_marker, F_OK) == 0};
+        latest = {cluster.current(), rosters.current(), machine::published_reboot()};
+        for (const Pool& pool : latest.cluster ? std::span(latest.cluster->pools) : std::span<const Pool>()) {
+            if (::access(open_gate_marker(pool).c_str(), F_OK) == 0) {
+                latest.open_gates.push_back(&pool);
+            }
+        }
     }
     return latest;
 }
@@ -54,12 +64,18 @@ void tell(char** message, const std::string& text) {
     }
 }
 
-std::optional<UserClass> class_of(const Roster* roster, Uid user) {
-    if (roster == nullptr) {
+std::optional<UserClass> class_of(const Rosters* rosters, const Pool& pool, Uid user) {
+    if (rosters == nullptr || !rosters->contains(pool.policy.pool)) {
         return std::nullopt;
     }
-    const auto entry = roster->find(user);
-    return entry == roster->end() ? std::nullopt : std::optional(entry->second);
+    const Roster& roster = rosters->at(pool.policy.pool);
+    const auto entry = roster.find(user);
+    return entry == roster.end() ? std::nullopt : std::optional(entry->second);
+}
+
+bool has_account(const Rosters* rosters, Uid user) {
+    return rosters != nullptr &&
+           std::ranges::any_of(*rosters, [&](const auto& entry) { return entry.second.contains(user); });
 }
 
 void tell_of_reboot(const std::optional<Reboot>& reboot, const job_desc_msg_t& job, char** message) {
@@ -72,37 +88,59 @@ void tell_of_reboot(const std::optional<Reboot>& reboot, const job_desc_msg_t& j
 }
 
 int submit(const Published& state, job_desc_msg_t& job, char** message) {
-    const Pool& pool = *state.pool;
-    const auto user = class_of(state.roster.get(), Uid{job.user_id});
-    const Verdict verdict = judge_submission(pool, user, slurm::request_of(job));
-    if (!user && !std::holds_alternative<NotOurs>(verdict)) {
-        // Slurm refuses the job itself unless the roster is behind the database.
-        tell(message, "you have no Slurm account here yet. " + how_to_enrol(pool.policy));
+    const Cluster& cluster = *state.cluster;
+    const Uid user{job.user_id};
+    const Standing standing = [&](const Pool& pool) { return class_of(state.rosters.get(), pool, user); };
+    const JobRequest request = slurm::request_of(job);
+    const Verdict verdict = judge_submission(cluster, standing, request);
+    const Pool* pool = cluster.pool_of_partition(route(cluster, standing, request));
+    // Slurm refuses such a job itself, unless the roster is behind the database.
+    if (pool != nullptr && !standing(*pool)) {
+        tell(message, "you have no Slurm account here yet. " + how_to_enrol(pool->policy));
+    } else if (std::holds_alternative<Placement>(verdict) && cluster.needs_accounts() &&
+               !has_account(state.rosters.get(), user)) {
+        tell(message, "if you have no Slurm account here yet, run `slurm_addme` once to get one.");
     }
+    const auto only_asks = [&] { return is_inquiry({job.environment, job.env_size}); };
     if (const auto* refusal = std::get_if<Refusal>(&verdict)) {
         tell(message, refusal->message);
+        if (!only_asks()) {
+            count_one(Tally::refused_submission);
+        }
         return ESLURM_ACCOUNTING_POLICY;
     }
+    if (const auto* placement = std::get_if<Placement>(&verdict)) {
+        slurm::assign(job.partition, placement->partition.c_str());
+        if (!placement->hint.empty()) {
+            tell(message, placement->hint);
+        }
+    }
     if (const auto* admission = std::get_if<Admission>(&verdict)) {
+        if (only_asks()) {
+            tell(message, answer_inquiry(*pool, *admission, request));
+        }
         slurm::apply_to_submission(*admission, job);
-        tell_of_reboot(state.reboot, job, message);
-        if (user != UserClass::member && state.gate_is_open) {
+        if (pool->machine.name == cluster.here.node) {
+            tell_of_reboot(state.reboot, job, message);
+        }
+        if (standing(*pool) != UserClass::member && std::ranges::count(state.open_gates, pool) > 0) {
             job.begin_time = std::max(job.begin_time, (now() + gate_deferral).time_since_epoch().count());
         }
     }
     return SLURM_SUCCESS;
 }
 
-int modify(const Pool& pool, job_desc_msg_t& change, job_record* job, Uid requester, char** message) {
+int modify(const Cluster& cluster, job_desc_msg_t& change, job_record* job, Uid requester, char** message) {
     const JobRequest changes = slurm::request_of(change);
     // Slurm lets only admins change other people's jobs, and admins may break the rules.
     if (requester == Uid::root || requester != Uid{change.user_id} || !concerns_policy(changes)) {
         return SLURM_SUCCESS;
     }
     const slurm::JobCopy current = slurm::copy_of(job);
-    const Verdict verdict = judge_update(pool, slurm::request_of(*current), changes);
+    const Verdict verdict = judge_update(cluster, slurm::request_of(*current), changes);
     if (const auto* refusal = std::get_if<Refusal>(&verdict)) {
         slurm_info("job_submit/burro: refused an update by uid %u: %s", raw(requester), refusal->message.c_str());
+        count_one(Tally::refused_update);
         tell(message, refusal->message);
         return ESLURM_ACCOUNTING_POLICY;
     }
@@ -114,10 +152,10 @@ int modify(const Pool& pool, job_desc_msg_t& change, job_record* job, Uid reques
 
 /// With no policy to go by, Slurm's own limits still hold. A request that breaks the plugin is refused.
 template <typename Hook>
-int with_pool(const Hook& hook) noexcept {
+int with_policy(const Hook& hook) noexcept {
     try {
         const Published state = published();
-        return state.pool ? hook(state) : SLURM_SUCCESS;
+        return state.cluster ? hook(state) : SLURM_SUCCESS;
     } catch (const std::exception& error) {
         slurm_error("job_submit/burro: %s", error.what());
         return SLURM_ERROR;
@@ -127,7 +165,7 @@ int with_pool(const Hook& hook) noexcept {
 } // namespace
 
 extern "C" int job_submit(job_desc_msg_t* job, std::uint32_t /*requester*/, char** message) {
-    return with_pool([&](const Published& state) { return submit(state, *job, message); });
+    return with_policy([&](const Published& state) { return submit(state, *job, message); });
 }
 
 extern "C" int job_modify(job_desc_msg_t* change, job_record* job, std::uint32_t requester,
@@ -135,6 +173,6 @@ extern "C" int job_modify(job_desc_msg_t* change, job_record* job, std::uint32_t
 #if SLURM_VERSION_NUMBER < SLURM_VERSION_NUM(23, 2, 0)
     message = nullptr; // not passed yet
 #endif
-    return with_pool(
-        [&](const Published& state) { return modify(*state.pool, *change, job, Uid{requester}, message); });
+    return with_policy(
+        [&](const Published& state) { return modify(*state.cluster, *change, job, Uid{requester}, message); });
 }

@@ -51,7 +51,8 @@ private:
     void attempt(const std::string& kind, const std::string& user, const Strings& command) {
         // Only new external jobs are guarded against while a gate is open; docs/scheduling.md states that limit.
         const bool guarded = kind == "submissions" && user.starts_with("guest");
-        for (int tries = 100; !guarded && tries > 0 && std::filesystem::exists(open_gate_marker); --tries) {
+        for (int tries = 100; !guarded && tries > 0 && std::filesystem::exists(open_gate_marker(applied_pool()));
+             --tries) {
             std::this_thread::sleep_for(100ms);
             m_checker.observe(look());
         }

@@ -74,11 +74,11 @@ teardown() {
 @test "a gate that a crash left open defers new external jobs, and is closed at the next start" {
     systemctl stop burrod-control
     sacctmgr -i modify qos burro-member set MinPrioThresh=2000000000
-    touch /var/lib/burro/control/gate-open
+    touch /var/lib/burro/control/gate-open.burro
     local job
     job=$(submit guest1)
     [[ $(field "$job" EligibleTime) > $(field "$job" SubmitTime) ]]
     systemctl start burrod-control
-    eventually test ! -e /var/lib/burro/control/gate-open
+    eventually test ! -e /var/lib/burro/control/gate-open.burro
     eventually gates_closed
 }

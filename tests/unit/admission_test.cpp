@@ -68,7 +68,10 @@ TEST_CASE("whatever is admitted, and then whatever update is accepted, is within
             REQUIRE(std::holds_alternative<Refusal>(verdict));
             continue;
         }
-        job = merged(job, {admission->partition, admission->account, admission->qos, {}, admission->time_limit});
+        job = merged(job, {.partition = admission->partition,
+                           .account = admission->account,
+                           .qos = admission->qos,
+                           .time_limit = admission->time_limit});
         const bool had_gpu = !gpus_of(job).gpus.empty();
         if (const auto change = random_request(); std::holds_alternative<Admission>(judge_update(pool, job, change))) {
             job = merged(job, change);

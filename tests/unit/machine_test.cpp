@@ -40,7 +40,7 @@ TEST_CASE("the machine's keys survive the snapshot, and off stays off") {
     const Policy policy = policy_with("admins: [ann, '@wheel']\nlogins: {cpu: 150 %, memory: OFF, open_gpus: []}\n"
                                       "reboots: {window: off}\ncards: {yellow_after: never, red_after: 5m}\n"
                                       "disks:\n  project: none\n  external_share: 1 TB\n  quotas:\n    /Home: 50G\n");
-    const Policy read = decode_pool(encode_snapshot(Pool{policy, {.cpus = 1}})).policy;
+    const Policy read = decode_cluster(encode_snapshot(Cluster{.pools = {{policy, {.cpus = 1}}}})).pools.at(0).policy;
     CHECK(read.admins == Strings{"ann", "@wheel"});
     CHECK(read.logins.cpu == 1.5);
     CHECK_FALSE(read.logins.limit_memory);
@@ -112,9 +112,11 @@ TEST_CASE("jobs that take turns end late") {
                {.id = JobId{2}, .partition = "batch", .state = State::running, .ends = at + 2h},
                {.id = JobId{3}, .partition = "interactive", .state = State::running, .ends = at + 3h}};
     using Ends = std::map<JobId, Timestamp>;
-    CHECK((expected_ends({}, jobs, at) == Ends{{JobId{1}, at + 10h}, {JobId{2}, at + 2h}, {JobId{3}, at + 3h}}));
+    CHECK((expected_ends(Pool{{.profile = Profile::open_project}}, jobs, at) ==
+           Ends{{JobId{1}, at + 10h}, {JobId{2}, at + 2h}, {JobId{3}, at + 3h}}));
     jobs[1].state = State::suspended;
-    CHECK((expected_ends({}, jobs, at) == Ends{{JobId{1}, at + 12h}, {JobId{2}, at + 4h}, {JobId{3}, at + 3h}}));
+    CHECK((expected_ends(Pool{{.profile = Profile::open_project}}, jobs, at) ==
+           Ends{{JobId{1}, at + 12h}, {JobId{2}, at + 4h}, {JobId{3}, at + 3h}}));
 }
 
 TEST_CASE("the external share is 4% of a disk, at least 2 TB and at most half") {

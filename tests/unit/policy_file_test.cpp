@@ -9,7 +9,7 @@ using namespace std::chrono_literals;
 namespace {
 
 std::string meaning(const std::string& text) {
-    return encode_snapshot(Pool{parse_policy(text, "p.yaml"), test::open_pool().machine});
+    return encode_snapshot(Cluster{.policy = parse_policy(text, "p.yaml")});
 }
 
 } // namespace
@@ -70,11 +70,11 @@ TEST_CASE("a time that the policy leaves out gives way to one that it sets") {
 
 TEST_CASE("snapshots read back whole, and a later format is refused") {
     const Pool pool = test::open_pool("sharing: weighted\ntimeslice: 1m\nhelp: é@x\nmemory: {external_share: 2G}");
-    const Pool read = decode_pool(encode_snapshot(pool));
+    const Pool read = decode_cluster(encode_snapshot(Cluster{.pools = {pool}})).pools.at(0);
     CHECK(read.uses_weights());
     CHECK(read.memory_limit(UserClass::external).mib() == 2048);
-    CHECK(encode_snapshot(read) == encode_snapshot(pool));
-    const Roster roster{{Uid{0}, UserClass::member}, {Uid{4'000'000'000}, UserClass::external}};
-    CHECK(decode_roster(encode_snapshot(roster)) == roster);
-    CHECK_THROWS_WITH(decode_roster(R"({"format":2})"), has_text("format 2"));
+    CHECK(encode_snapshot(Cluster{.pools = {read}}) == encode_snapshot(Cluster{.pools = {pool}}));
+    const Rosters rosters{{"a", {{Uid{0}, UserClass::member}, {Uid{4'000'000'000}, UserClass::external}}}, {"b", {}}};
+    CHECK(decode_rosters(encode_snapshot(rosters)) == rosters);
+    CHECK_THROWS_WITH(decode_rosters(R"({"format":2})"), has_text("format 2"));
 }

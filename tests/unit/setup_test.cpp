@@ -1,7 +1,6 @@
 #include "burro/setup/accounting.hpp"
 #include "burro/setup/impact.hpp"
 #include "burro/setup/slurm_files.hpp"
-#include "burro/slurm/controller.hpp"
 #include "pools.hpp"
 
 #include "catch.hpp"
@@ -28,8 +27,7 @@ SlurmFiles design(const FileTexts& files, const std::string& more_policy = "") {
                     .has_cgroups = true,
                     .has_pmix = true,
                     .spank_plugin = "/p/spank_burro.so",
-                    .mail_program = "/p/burro-mail",
-                    .expand_hosts = slurm::expand_hosts};
+                    .mail_program = "/p/burro-mail"};
     return design_files(test::open_pool(more_policy).policy, host, slurm_conf, reader(files));
 }
 
@@ -43,7 +41,8 @@ TEST_CASE("the site's own settings are kept, in any case, include or continued l
                           "NodeName=DEFAULT RealMemory=257000 Sockets=2\nNodeName=n[1-2]\n"
                           "NodeName=ws1 CoresPerSocket=32 ThreadsPerCore=2 \\\n Gres=gpu:a100:4 MemSpecLimit=1000\n"
                           "PartitionName=other Nodes=n[1-2],ws1\nDefMemPerCPU=77"}};
-    const auto [pool, texts, notes] = design(site);
+    const auto [cluster, texts, notes] = design(site);
+    const Pool& pool = cluster.pools.at(0);
     CHECK(pool.machine.cpus == 128);
     CHECK(pool.machine.memory.mib() == 256000);
     CHECK(pool.machine.gpus == GpuCounts{{"a100", 4}});
@@ -92,8 +91,6 @@ TEST_CASE("a Slurm that cannot carry the pool is refused with the cause") {
     CHECK_THROWS_WITH(refusal(node), has_text("slurmdbd"));
     CHECK_THROWS_WITH(refusal(accounting + "NodeName=ws1 CPUs=8"), has_text("only 1M of memory"));
     CHECK_THROWS_WITH(refusal(accounting + "NodeName=n[1-2]"), has_text("no node called ws1"));
-    CHECK_THROWS_WITH(refusal(accounting + "NodeName=ws[1-2] ThreadsPerCore=2"),
-                      has_text("a NodeName line of its own"));
     CHECK_THROWS_WITH(refusal(accounting + node + "PartitionName=batch Nodes=ws[1-2]"), has_text("has other nodes"));
     CHECK_THROWS_WITH(refusal(accounting + "Include gone.conf"),
                       has_text("/etc/slurm/gone.conf, which does not exist"));
@@ -110,13 +107,13 @@ TEST_CASE("a change that would kill a running job is named") {
     jobs.waiting(UserClass::member, {});
     const auto enrolled = [](const QueuedJob&) { return true; };
     CHECK(harm_to_jobs(before, after, jobs.queue, enrolled).empty());
-    jobs.running(UserClass::member, {});
+    jobs.running(UserClass::member, {}).nodes = "ws1";
     CHECK_THAT(join(harm_to_jobs(before, after, jobs.queue, enrolled), ""),
                has_text("ThreadsPerCore of ws1 would kill job 2"));
 }
 
 TEST_CASE("a QOS of the site's is never taken over") {
-    const auto wanted = design_accounting(test::open_pool());
+    const auto wanted = design_accounting({.pools = {test::open_pool()}});
     CHECK_THROWS_WITH(accounting_changes({.qos = {{"burro-member", {{"Description", "mine"}}}}}, wanted, "lab"),
                       has_text("already has a QOS called 'burro-member'"));
 }

@@ -27,7 +27,7 @@ void divide_memory(const std::map<Uid, Path>& slices, Bytes total) {
 }
 
 std::string hint(const Pool& pool, Uid user) {
-    const Roster roster = published_roster().value_or(Roster{});
+    const Roster roster = roster_of(pool);
     const bool is_external = roster.contains(user) && roster.at(user) == UserClass::external;
     return fmt::format("your programs are being slowed down: outside Slurm, each user gets {:g} of a core. "
                        "For whole cores, run `sinter{} -n CORES` and work in that shell, or use sbatch.",

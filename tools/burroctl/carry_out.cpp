@@ -45,19 +45,31 @@ bool succeeds(const Strings& command) {
     return run_process(command).status == 0;
 }
 
-void reload_slurm(setup::Reload reload, bool with_slurmd) {
+/// slurmctld drains a node whose slurmd, not yet restarted, reports fewer GPUs than the new slurm.conf has.
+void resume_if_drained_meanwhile(const std::string& node) {
+    if (node.empty() || !run_process({"sinfo", "--noheader", "--nodes=" + node, "--format=%E"})
+                             .out.starts_with("gres/gpu count reported lower")) {
+        return;
+    }
+    // It refuses until the new slurmd has registered, and for ever if the GPUs really are missing.
+    for (int tries = 0; tries < 50 && !succeeds({"scontrol", "update", "NodeName=" + node, "State=RESUME"}); ++tries) {
+        std::this_thread::sleep_for(100ms);
+    }
+}
+
+void reload_slurm(const Plan& plan, setup::Reload reload, bool with_slurmd) {
     if (reload == setup::Reload::none) {
         return;
     }
-    if (reload == setup::Reload::restart) {
-        output_of({"systemctl", "restart", "slurmctld"});
-    } else {
-        output_of({"scontrol", "reconfigure"});
+    if (plan.is_controller) {
+        output_of(reload == setup::Reload::restart ? Strings{"systemctl", "restart", "slurmctld"}
+                                                   : Strings{"scontrol", "reconfigure"});
+        await("slurmctld", [] { return succeeds({"scontrol", "ping"}); });
     }
-    await("slurmctld", [] { return succeeds({"scontrol", "ping"}); });
     if (with_slurmd && reload == setup::Reload::restart) {
         output_of({"systemctl", "restart", "slurmd"});
         await("slurmd", [] { return succeeds({"scontrol", "show", "slurmd"}); });
+        resume_if_drained_meanwhile(plan.node);
     }
 }
 
@@ -140,7 +152,7 @@ void advance(const Plan& plan, bool with_slurmd) {
         control::ask(control::settle, 600s);
     }
     stop_if_interrupted();
-    reload_slurm(plan.reload, with_slurmd);
+    reload_slurm(plan, plan.reload, with_slurmd);
     stop_if_interrupted();
 }
 
@@ -152,7 +164,7 @@ void roll_back(const Plan& plan, bool with_slurmd) {
     }
     set_access(plan.access, &FileChange::before);
     write_files(files);
-    reload_slurm(plan.reload == setup::Reload::none ? plan.reload : setup::Reload::restart, with_slurmd);
+    reload_slurm(plan, plan.reload == setup::Reload::none ? plan.reload : setup::Reload::restart, with_slurmd);
     for (const auto& call : plan.undo_accounting) {
         try {
             run_sacctmgr(call);

@@ -158,7 +158,8 @@ int check(const CheckOptions& options) {
     std::optional<Level> worst;
     for (const auto& test : tests) {
         if (options.only.empty() || contains(options.only, test.name)) {
-            const bool is_skipped = test.needs_machine && !why_skipped.empty();
+            const bool is_skipped =
+                test.needs_machine && (!why_skipped.empty() || (!pool.policy.is_pool && view(test.name) != "quotas"));
             results.push_back({&test, is_skipped, is_skipped ? Problems{} : outcome_of(test, pool)});
             worst = std::max(worst, worst_of(results.back().problems));
         }

@@ -52,8 +52,9 @@ Strings daemon_lines(const Plan& plan) {
         lines.push_back("start " + service);
     }
     if (plan.reload != setup::Reload::none) {
-        lines.emplace_back(plan.reload == setup::Reload::restart ? "restart slurmctld and slurmd; jobs keep running"
-                                                                 : "scontrol reconfigure");
+        lines.emplace_back(!plan.is_controller                     ? "restart slurmd; jobs keep running"
+                           : plan.reload == setup::Reload::restart ? "restart slurmctld and slurmd; jobs keep running"
+                                                                   : "scontrol reconfigure");
     }
     return lines;
 }

@@ -1,8 +1,6 @@
 #include "machine_plan.hpp"
 
-#include "burro/host/process.hpp"
 #include "burro/host/published.hpp"
-#include "burro/host/users.hpp"
 #include "burro/machine/cards.hpp"
 #include "burro/machine/logins.hpp"
 #include "burro/machine/quotas.hpp"
@@ -39,9 +37,8 @@ std::string why_machine_is_left_out(const Pool& pool) {
     if (!machine::has_systemd()) {
         return fmt::format("This host does not run systemd with cgroup v2, so {}", what);
     }
-    // A node may have another name in slurm.conf than its host has.
-    if (pool.machine.name != short_host_name() && run_process({"systemctl", "is-enabled", "slurmd"}).status != 0) {
-        return fmt::format("This host is not the node {}, so {}", pool.machine.name, what);
+    if (!pool.policy.is_pool && pool.policy.disks.quotas.empty()) {
+        return fmt::format("This host is no pool's node, so {}", what);
     }
     return "";
 }
@@ -51,11 +48,14 @@ void plan_machine(const Pool* pool, setup::FileTexts& texts, Plan& plan) {
         std::ignore = machine::Exempt(pool->policy); // a misspelt admin is an error on every host
     }
     plan_access(pool, texts, plan);
+    plan_expiry(pool, texts, plan);
     if (const auto reason = pool == nullptr ? "" : why_machine_is_left_out(*pool); !reason.empty()) {
-        plan.notes.push_back(reason);
+        if (pool->policy.is_pool || !pool->policy.disks.quotas.empty()) {
+            plan.notes.push_back(reason);
+        }
         pool = nullptr;
     }
-    plan_logins(pool, texts, plan);
+    plan_logins(pool != nullptr && pool->policy.is_pool ? pool : nullptr, texts, plan);
     const bool is_running = machine::has_systemd() && is_active(machine_service);
     if (pool != nullptr) {
         note_quotas(*pool, plan);

@@ -28,4 +28,6 @@ void plan_logins(const Pool* pool, setup::FileTexts& texts, Plan& plan);
 
 void plan_access(const Pool* pool, setup::FileTexts& texts, Plan& plan);
 
+void plan_expiry(const Pool* pool, setup::FileTexts& texts, Plan& plan);
+
 } // namespace burro

@@ -8,6 +8,7 @@
 #include "burro/host/users.hpp"
 #include "burro/policy/policy_file.hpp"
 #include "burro/policy/snapshot.hpp"
+#include "burro/setup/cluster_design.hpp"
 #include "burro/setup/slurm_files.hpp"
 #include "burro/slurm/associations.hpp"
 #include "burro/slurm/controller.hpp"
@@ -16,6 +17,7 @@
 #include "this_host.hpp"
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 namespace burro {
@@ -23,8 +25,10 @@ namespace {
 
 using People = std::map<std::string, Person>;
 
-const Strings services{"burrod-control", "burrod-node"};
+const Strings services{"burrod-control", "burrod-node", "burrod-web"};
 const Path control_user_file = "/etc/systemd/system/burrod-control.service.d/slurm-user.conf";
+/// On a host that is no controller: what its slurmd was last started with.
+const Path slurmd_record = Path(paths::state_dir) / "slurmd-files";
 /// For the admin's eyes. Lines in files and descriptions in slurmdbd carry their own marks.
 const Path inventory_file = Path(paths::state_dir) / "inventory";
 
@@ -38,13 +42,17 @@ setup::Accounting only_ours(setup::Accounting accounting) {
     return accounting;
 }
 
-/// Fills in the file changes, the reload that they need and the harm that they would do.
-void plan_files(Plan& plan, const Path& slurm_conf, const setup::FileTexts& texts, const People& people) {
+void add_changed_files(Plan& plan, const setup::FileTexts& texts) {
     for (const auto& [path, text] : texts) {
         if (auto before = read_file(path).value_or(""); before != text) {
             plan.files.push_back({path, std::move(before), text});
         }
     }
+}
+
+/// Fills in the file changes, the reload that they need and the harm that they would do.
+void plan_files(Plan& plan, const Path& slurm_conf, const setup::FileTexts& texts, const People& people) {
+    add_changed_files(plan, texts);
     const setup::ConfFile before(slurm_conf, read_from_disk);
     const setup::ConfFile after(slurm_conf, [&](const Path& path) { return texts.at(path); });
     plan.reload = setup::reload_needed(before, after);
@@ -66,17 +74,27 @@ void plan_files(Plan& plan, const Path& slurm_conf, const setup::FileTexts& text
     });
 }
 
-Strings preview_enrolments(const Pool& pool, People people) {
-    choose_people_to_settle(pool, people);
-    look_up_people(pool.policy.project, people);
+Strings preview_enrolments(const Cluster& cluster, const People& everyone) {
     std::map<std::string, Strings> users_by_change;
-    for (const auto& [name, person] : people) {
-        const auto change = settle_enrolment(pool, person);
+    const auto note = [&](const std::string& name, const EnrolmentChange& change) {
         if (!change.add.empty()) {
             users_by_change["add to " + change.add].push_back(name);
         } else if (!change.user_class && !change.remove.empty()) {
             users_by_change["remove from " + change.remove.front() + " once their jobs have ended"].push_back(name);
         }
+    };
+    for (const Pool& pool : cluster.pools) {
+        People people = everyone;
+        choose_people_to_settle(pool, people);
+        look_up_people(pool.policy.project, people);
+        for (const auto& [name, person] : people) {
+            note(name, settle_enrolment(pool, person));
+        }
+    }
+    People people = cluster.common_account().empty() ? People{} : everyone;
+    look_up_people({}, people);
+    for (const auto& [name, person] : people) {
+        note(name, settle_common_account(cluster, person));
     }
     Strings lines;
     for (const auto& [change, users] : users_by_change) {
@@ -149,58 +167,117 @@ std::vector<Strings> removal_of(const setup::Accounting& ours, const People& peo
     return calls;
 }
 
+void plan_services(const Cluster& cluster, Plan& plan) {
+    const bool serves_web = cluster.policy.web.enable || cluster.policy.metrics.enable;
+    const std::array is_wanted{cluster.here.is_controller || cluster.pool_on(cluster.here.node) != nullptr,
+                               !cluster.here.node.empty() || serves_web, serves_web};
+    for (std::size_t i = 0; i < services.size(); ++i) {
+        if (is_wanted[i] != is_active(services[i])) {
+            (is_wanted[i] ? plan.start_services : plan.stop_services).push_back(services[i]);
+        }
+    }
+}
+
+/// What every host of the cluster gets, beside Slurm's files and accounts.
+void plan_host(const Cluster& cluster, setup::FileTexts& texts, Plan& plan) {
+    texts[control_user_file] =
+        cluster.slurm_user == "slurm" ? "" : fmt::format("[Service]\nUser={}\n", cluster.slurm_user);
+    const Pool rules = cluster.rules_of_this_host();
+    plan_machine(&rules, texts, plan);
+    plan_services(cluster, plan);
+}
+
+/// Slurm's files are the controller's to write, and reach other hosts as the site distributes them.
+Plan plan_other_host(const Cluster& cluster, const Path& slurm_conf, const setup::FileTexts& designed) {
+    if (!setup::has_our_settings(slurm_conf, read_from_disk)) {
+        throw Error("apply the policy on the controller, {}, first, and bring its {} to this host", cluster.controller,
+                    slurm_conf.parent_path().string());
+    }
+    Plan plan{.is_controller = false, .node = cluster.here.node};
+    setup::FileTexts texts;
+    std::string slurm_files;
+    for (const auto& entry : designed) {
+        slurm_files += texts[entry.first] = read_file(entry.first).value_or("");
+    }
+    plan_host(cluster, texts, plan);
+    texts[paths::cluster_snapshot] = encode_snapshot(cluster);
+    texts[slurmd_record] =
+        cluster.here.node.empty() ? "" : fmt::format("{:x}\n", std::hash<std::string>{}(slurm_files));
+    add_changed_files(plan, texts);
+    if (std::ranges::count(plan.files, slurmd_record, &FileChange::path) > 0 ||
+        std::filesystem::exists(unfinished_marker)) {
+        plan.reload = setup::Reload::restart;
+    }
+    return plan;
+}
+
 } // namespace
 
 bool is_active(const std::string& service) {
     return run_process({"systemctl", "is-active", "--quiet", service}).status == 0;
 }
 
-Plan plan_apply(const Path& policy_file) {
+Policy read_policy(const Path& policy_file) {
     const auto text = read_file(policy_file, policy_size_limit);
     if (!text) {
         throw Error("there is no {}; `burroctl init` writes one", policy_file.string());
     }
-    const Policy policy = parse_policy(*text, policy_file);
+    return parse_policy(*text, policy_file);
+}
+
+Plan plan_apply(const Path& policy_file) {
+    const Policy policy = read_policy(policy_file);
     const Path slurm_conf = required_slurm_conf();
-    auto [pool, texts, notes] = setup::design_files(policy, inspect_host(), slurm_conf, read_from_disk);
+    auto [cluster, texts, notes] = setup::design_files(policy, inspect_host(), slurm_conf, read_from_disk);
+    if (!cluster.here.is_controller) {
+        return plan_other_host(cluster, slurm_conf, texts);
+    }
     const auto site = setup::ConfFile(slurm_conf, setup::site_reader(read_from_disk)).globals();
     check_plugin_is_found(site);
 
-    Plan plan{.needs_burrod = true, .notes = notes};
+    Plan plan{.needs_burrod = true, .node = cluster.here.node, .notes = notes};
     const People people = slurm::load_people(slurm::Database());
-    plan.enrolments = preview_enrolments(pool, people);
+    plan.enrolments = preview_enrolments(cluster, people);
 
-    const std::string cluster = lower(setup::value_of(site, "ClusterName"));
-    const auto current = read_accounting(cluster);
-    const auto wanted = setup::design_accounting(pool);
-    plan.accounting = setup::accounting_changes(current, wanted, cluster);
-    plan.undo_accounting = setup::accounting_undo(current, wanted, cluster);
+    const std::string cluster_name = lower(setup::value_of(site, "ClusterName"));
+    const auto current = read_accounting(cluster_name);
+    const auto wanted = setup::design_accounting(cluster);
+    plan.accounting = setup::accounting_changes(current, wanted, cluster_name);
+    plan.final_accounting = setup::take_gpu_limits(plan.accounting);
+    plan.undo_accounting = setup::accounting_undo(current, wanted, cluster_name);
 
-    const auto slurm_user = setup::value_of(site, "SlurmUser");
-    texts[control_user_file] =
-        slurm_user == "slurm" ? "" : fmt::format("[Service]\nUser={}\n", slurm_user.empty() ? "root" : slurm_user);
-    plan_machine(&pool, texts, plan);
+    plan_host(cluster, texts, plan);
     auto site_texts = setup::site_files(slurm_conf, read_from_disk);
     site_texts.merge(files_without_login_limits());
     texts[inventory_file] = inventory(texts, site_texts, only_ours(current), wanted);
-    texts[paths::pool_snapshot] = encode_snapshot(pool);
+    texts[paths::cluster_snapshot] = encode_snapshot(cluster);
     plan_files(plan, slurm_conf, texts, people);
-    std::ranges::copy_if(services, std::back_inserter(plan.start_services), std::not_fn(is_active));
+    if (!plan.files.empty() && cluster.node_count > (cluster.here.node.empty() ? 0U : 1U)) {
+        plan.notes.push_back(fmt::format(
+            "Afterwards, bring {} to the other nodes and the login hosts, and run `burroctl apply` on each.",
+            slurm_conf.parent_path().string()));
+    }
     return plan;
 }
 
 Plan plan_revert() {
     const Path slurm_conf = required_slurm_conf();
-    auto texts = setup::site_files(slurm_conf, read_from_disk);
-    for (const Path& path :
-         {control_user_file, inventory_file, Path(paths::pool_snapshot), Path(paths::roster_snapshot)}) {
+    const Cluster::ThisHost here = setup::place_of(inspect_host(), setup::ConfFile(slurm_conf, read_from_disk));
+    Plan plan{.is_controller = here.is_controller};
+    auto texts = here.is_controller ? setup::site_files(slurm_conf, read_from_disk) : setup::FileTexts{};
+    for (const Path& path : {control_user_file, inventory_file, slurmd_record, Path(paths::cluster_snapshot),
+                             Path(paths::roster_snapshot)}) {
         texts[path] = "";
     }
-    Plan plan;
     plan_machine(nullptr, texts, plan);
+    std::ranges::copy_if(services, std::back_inserter(plan.stop_services), is_active);
+    if (!here.is_controller) {
+        add_changed_files(plan, texts);
+        plan.reload = std::filesystem::exists(slurmd_record) ? setup::Reload::restart : setup::Reload::none;
+        return plan;
+    }
     const People people = slurm::load_people(slurm::Database());
     plan_files(plan, slurm_conf, texts, people);
-    std::ranges::copy_if(services, std::back_inserter(plan.stop_services), is_active);
 
     const std::string cluster =
         lower(setup::value_of(setup::ConfFile(slurm_conf, read_from_disk).globals(), "ClusterName"));

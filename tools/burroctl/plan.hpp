@@ -14,7 +14,9 @@ struct FileChange {
 
 /// All that `apply` or `revert` would do, in the order in which it is done.
 struct Plan {
+    bool is_controller = true;
     bool needs_burrod = false;
+    std::string node; ///< This host's name in slurm.conf.
     Strings stop_services;
     std::vector<Strings> accounting;      ///< Arguments of sacctmgr.
     std::vector<Strings> undo_accounting; ///< Restores what `accounting` modifies.
@@ -23,7 +25,7 @@ struct Plan {
     Strings start_services;
     Strings enrolments; ///< In words; burrod makes them.
     setup::Reload reload = setup::Reload::none;
-    std::vector<Strings> final_accounting; ///< Removals, once slurmctld no longer needs what they remove.
+    std::vector<Strings> final_accounting; ///< What must wait until slurmctld has the new files.
 
     Strings notes;
     /// What the policy asks for and cannot have yet, each with what to do about it.
@@ -41,6 +43,8 @@ struct Plan {
 inline const Path unfinished_marker = "/var/lib/burro/unfinished";
 
 bool is_active(const std::string& service);
+
+Policy read_policy(const Path& policy_file);
 
 Plan plan_apply(const Path& policy_file);
 Plan plan_revert();

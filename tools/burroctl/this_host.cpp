@@ -29,7 +29,8 @@ bool slurm_can_load_pmix() {
 }
 
 bool partition_has_jobs(const std::string& name) {
-    return is_active("slurmctld") && std::ranges::count(slurm::load_queue(), name, &QueuedJob::partition) > 0;
+    static const Queue queue = is_active("slurmctld") ? slurm::load_queue() : Queue{};
+    return std::ranges::count(queue, name, &QueuedJob::partition) > 0;
 }
 
 } // namespace
@@ -40,9 +41,10 @@ setup::Host inspect_host() {
         .name = short_host_name(),
         .has_cgroups = fs::exists("/sys/fs/cgroup/cgroup.controllers") || fs::exists("/sys/fs/cgroup/memory"),
         .has_pmix = slurm_can_load_pmix(),
+        .runs_slurmd = is_active("slurmd"),
+        .runs_slurmctld = is_active("slurmctld"),
         .spank_plugin = Path(build_info::plugin_dir) / "spank_burro.so",
         .mail_program = fs::exists(mail_program) ? mail_program : "",
-        .expand_hosts = slurm::expand_hosts,
         .partition_has_jobs = partition_has_jobs,
     };
 }

@@ -9,6 +9,7 @@
 #include "burro/host/log.hpp"
 #include "burro/host/process.hpp"
 #include "burro/host/published.hpp"
+#include "burro/host/standing.hpp"
 #include "burro/host/users.hpp"
 #include "burro/machine/reboot.hpp"
 #include "burro/policy/admission.hpp"
@@ -69,15 +70,6 @@ void append(Strings& words, const Strings& more) {
     exec_stage(std::move(srun), stage_inside, command);
 }
 
-/// Empty if burrod is away; Slurm then has the last word.
-std::string who_am_i() {
-    try {
-        return control::ask(control::who_am_i, std::chrono::seconds{2});
-    } catch (const Unreachable&) {
-        return "";
-    }
-}
-
 /// False where there is nobody to ask.
 bool agrees_to(const std::string& question) {
     if (::isatty(STDIN_FILENO) == 0) {
@@ -89,12 +81,12 @@ bool agrees_to(const std::string& question) {
            contains({"", "y", "yes"}, lower(trim(answer.data())));
 }
 
-void offer_to_end_before_reboot(const Pool& pool, SinterArguments& arguments) {
+void offer_to_end_before_reboot(Seconds usual_time, SinterArguments& arguments) {
     const auto reboot = machine::published_reboot();
     if (!reboot) {
         return;
     }
-    const Minutes limit = arguments.time.empty()  ? std::chrono::ceil<Minutes>(pool.policy.interactive.default_time)
+    const Minutes limit = arguments.time.empty()  ? std::chrono::ceil<Minutes>(usual_time)
                           : arguments.time == "0" ? JobRequest::unlimited
                                                   : accounting::parse_time_limit(arguments.time);
     if (!reboot->holds_up(limit, now())) {
@@ -107,37 +99,63 @@ void offer_to_end_before_reboot(const Pool& pool, SinterArguments& arguments) {
     }
 }
 
-void offer_enrolment(const Pool& pool) {
-    if (pool.policy.profile == Profile::project ||
+void offer_enrolment(const Cluster& cluster) {
+    if ((cluster.policy.profile == Profile::project && cluster.partitions.empty()) ||
         !agrees_to("You have no Slurm account on this machine yet. Create one now?")) {
-        throw Error("you have no Slurm account here yet. {}", how_to_enrol(pool.policy));
+        throw Error("you have no Slurm account here yet. {}",
+                    how_to_enrol(cluster.partitions.empty() ? cluster.pools.front().policy : Policy{}));
     }
     log("{}", control::ask(control::enrol));
 }
 
+/// The pool that a session with no -p belongs in: this host's, or the user's own. Null for an ordinary partition.
+const Pool* pool_for_session(const Cluster& cluster, const OwnStanding& standing) {
+    const Pool* own = cluster.pool_on(cluster.here.node);
+    if (own != nullptr && standing(*own) != UserClass::external) {
+        return own;
+    }
+    const Pool* home = home_pool(cluster, standing);
+    return home != nullptr || !cluster.partitions.empty() ? home : own != nullptr ? own : &cluster.pools.front();
+}
+
 [[noreturn]] void request_job(SinterArguments arguments) {
-    const Pool pool = applied_pool();
-    std::string standing = who_am_i();
-    if (standing == control::is_stranger) {
-        offer_enrolment(pool);
-        standing = who_am_i();
+    const Cluster cluster = applied_cluster();
+    OwnStanding standing;
+    if (cluster.needs_accounts() && standing.is_known() && !standing.has_account()) {
+        offer_enrolment(cluster);
+        standing = {};
     }
-    if (standing == control::is_external && arguments.partition.empty()) {
-        throw Error(
-            "'{}' is for members of the project. Use `sinter -p {}`; that job may be paused or reclaimed for a member.",
-            pool.policy.interactive.partition, pool.policy.batch.partition);
+    const Pool* pool = arguments.partition.empty() ? pool_for_session(cluster, standing)
+                                                   : cluster.pool_of_partition(arguments.partition);
+    Seconds usual_time = (pool != nullptr ? pool->policy : cluster.policy).interactive.default_time;
+    const std::string partition = !arguments.partition.empty() ? arguments.partition
+                                  : pool != nullptr            ? pool->policy.interactive.partition
+                                                               : "";
+    if (pool != nullptr && standing(*pool) == UserClass::external) {
+        if (arguments.partition.empty()) {
+            throw Error("'{}' is for members of the project. Use `sinter -p {}`; that job may be paused or reclaimed "
+                        "for a member.",
+                        partition, pool->policy.batch.partition);
+        }
+        if (pool->is_batch(partition) && arguments.command.empty()) {
+            log("sinter: this job may be slowed or paused while members need its cores, and ended if they need its "
+                "GPU.");
+        }
     }
-    if (standing == control::is_external && pool.is_batch(arguments.partition) && arguments.command.empty()) {
-        log("sinter: this job may be slowed or paused while members need its cores, and ended if they need its GPU.");
-    }
-    // On the node itself the display is within reach as it is, and Slurm may have no forwarding set up.
-    if (pool.machine.name == short_host_name()) {
+    if (pool != nullptr && pool->machine.name == cluster.here.node) {
+        // On the node itself the display is within reach as it is, and Slurm may have no forwarding set up.
         std::erase_if(arguments.salloc_options, [](const std::string& option) { return option.starts_with("--x11"); });
+        offer_to_end_before_reboot(usual_time, arguments);
     }
-    offer_to_end_before_reboot(pool, arguments);
-    // salloc lets a later option win, so the user's come last.
-    Strings salloc{"salloc", "--quiet", "--job-name=sinter", "--partition=" + pool.policy.interactive.partition,
-                   "--time=" + slurm_time(pool.policy.interactive.default_time)};
+    if (const Partition* ordinary =
+            cluster.partition_named(route(cluster, standing, {.partition = partition, .interactive = true}))) {
+        usual_time = std::min(usual_time, ordinary->rules.max_time.value_or(usual_time));
+    }
+    // salloc lets a later option win, so the user's come last. With no partition, the plugin chooses one that suits.
+    Strings salloc{"salloc", "--quiet", "--job-name=sinter", "--time=" + slurm_time(usual_time)};
+    if (!partition.empty()) {
+        salloc.push_back("--partition=" + partition);
+    }
     append(salloc, arguments.salloc_options);
     start_wait_commentary();
     exec_stage(std::move(salloc), stage_granted, arguments.command);

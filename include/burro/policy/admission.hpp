@@ -25,13 +25,22 @@ struct Admission {
     bool reclaimable = false; ///< It holds GPUs that a member may take back.
 };
 
-using Verdict = std::variant<NotOurs, Refusal, Admission>;
+/// The request may go to ordinary partitions.
+struct Placement {
+    std::string partition;
+    std::string hint; ///< Why Slurm will probably refuse it, going by the nodes as they were at the last `apply`.
+};
+
+using Verdict = std::variant<NotOurs, Refusal, Admission, Placement>;
 
 /// `user` is empty for someone who is not enrolled, who is then treated as external.
 Verdict judge_submission(const Pool& pool, std::optional<UserClass> user, const JobRequest& request);
 
 /// The job keeps the class of its account, whatever has become of its owner.
 Verdict judge_update(const Pool& pool, const JobRequest& current, const JobRequest& change);
+
+/// The words for a request of `needed` where `limit` is the most. `job` is, say, "a batch job".
+std::string too_long(std::string_view job, Seconds limit, Minutes needed);
 
 /// Whether any rule looks at what `change` sets.
 bool concerns_policy(const JobRequest& change);

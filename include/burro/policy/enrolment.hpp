@@ -1,8 +1,8 @@
 #pragma once
 
-#include "burro/policy/pool.hpp"
+#include "burro/policy/cluster.hpp"
 
-// Which of the pool's accounts a user should be in.
+// Which of our accounts a user should be in.
 namespace burro {
 
 /// What is known of one user.
@@ -37,5 +37,9 @@ void choose_people_to_settle(const Pool& pool, std::map<std::string, Person>& pe
 
 /// An old account stays while it has jobs, and the site's own accounts and defaults are left alone.
 EnrolmentChange settle_enrolment(const Pool& pool, const Person& person);
+
+/// Those who have an account in a pool, or ask for one, get the cluster's common account as their default,
+/// unless they have one of the site's. Everyone with any account counts as a member.
+EnrolmentChange settle_common_account(const Cluster& cluster, const Person& person);
 
 } // namespace burro

@@ -14,9 +14,11 @@ struct Gates {
     bool operator==(const Gates&) const = default;
 };
 
-/// Exists while the members' gate is open. The plugin then makes new external jobs wait for this long,
+/// This file exists while the members' gate is open. The plugin then makes new external jobs wait for this long,
 /// so that none slips through before it has been looked at.
-inline constexpr const char* open_gate_marker = "/var/lib/burro/control/gate-open";
+inline std::string open_gate_marker(const Pool& pool) {
+    return "/var/lib/burro/control/gate-open." + pool.policy.pool;
+}
 inline constexpr Seconds gate_deferral{5};
 
 /// Opens gates only if a job would then start, and none of those that would start could delay a member's job.

@@ -15,9 +15,41 @@ enum class Sharing { timeslice, weighted };
 /// Whose MailProg Slurm calls. `automatic` is ours unless slurm.conf names one.
 enum class MailProgram { automatic, burro, site };
 
+/// GPUs by model. The model "" is "not named" on a node, and "any" in a request.
+using GpuCounts = std::map<std::string, unsigned, std::less<>>;
+
+/// An ordinary partition: one class of users, and no sharing of CPUs.
+struct PartitionRules {
+    enum class Takes { any, batch, interactive };
+
+    std::string name;
+    std::string nodes; ///< As slurm.conf lists them.
+    Takes takes = Takes::any;
+    Strings groups; ///< Empty for everyone.
+    std::optional<Seconds> default_time;
+    std::optional<Seconds> max_time;
+    std::optional<Bytes> default_memory_per_cpu;
+    std::optional<unsigned> max_nodes;
+    std::optional<unsigned> max_gpus;
+    std::optional<unsigned> max_jobs_per_user;
+    bool gpu_required = false;
+    bool whole_nodes = false;
+
+    /// Whether it has a limit that only a QOS can hold.
+    [[nodiscard]] bool needs_qos() const { return gpu_required || max_gpus || max_jobs_per_user; }
+};
+
+/// What some nodes have beyond what slurm.conf says.
+struct NodeRules {
+    std::string nodes;
+    Strings features;
+    GpuCounts gpus;
+};
+
 /// burro.yaml, checked, with its defaults. An empty optional is worked out from the hardware or left to Slurm.
 struct Policy {
-    Profile profile = Profile::open_project;
+    Profile profile = Profile::public_machine;
+    bool is_pool = false; ///< Whether these keys describe a pool, or only what a cluster's parts have in common.
     std::string pool = "burro";
     Sharing sharing = Sharing::timeslice;
     std::optional<Seconds> timeslice;
@@ -54,6 +86,7 @@ struct Policy {
         std::optional<Bytes> default_per_cpu;
         double external_share = 0.5;
         std::optional<Bytes> external_total; ///< The share as a size; it wins when given.
+        std::optional<Bytes> max_per_process;
     } memory;
 
     struct Weighted {
@@ -74,6 +107,32 @@ struct Policy {
         Strings domains; ///< In lower case.
         std::string from;
     } mail;
+
+    struct QueueSize {
+        std::optional<unsigned> max_array;
+        std::optional<unsigned> max_jobs;
+    } queue;
+
+    struct Control {
+        std::optional<unsigned> port;
+    } control;
+
+    /// Each address is HOST:PORT.
+    struct Web {
+        bool enable = false;
+        std::string listen = "127.0.0.1:9310";
+    } web;
+
+    struct Metrics {
+        bool enable = false;
+        std::string listen = "127.0.0.1:9306";
+        std::string token_file;
+    } metrics;
+
+    struct Prometheus {
+        std::string url;
+        std::string token_file;
+    } prometheus;
 
     // From here on, an empty limit or duration turns its rule off.
 
@@ -97,6 +156,7 @@ struct Policy {
         std::optional<double> external_share; ///< By default it depends on the disk's size.
         std::optional<Bytes> external_total;  ///< The share as a size; it wins when given.
         std::map<std::string, Bytes> quotas;
+        std::map<std::string, Seconds> expire; ///< By folder, how long a file may lie unused.
     } disks;
 
     struct Cards {
@@ -106,6 +166,13 @@ struct Policy {
         Seconds calm_after = Minutes{2};
         std::optional<Seconds> gpu_reminder = std::chrono::hours{1};
     } cards;
+
+    // A cluster's parts. `apply` turns them into a Cluster, and they are not in its snapshot.
+
+    std::vector<Policy> pools; ///< Each is whole: it has the keys above where it gives none of its own.
+    std::vector<PartitionRules> partitions;
+    std::vector<NodeRules> nodes;
+    std::string default_partition;
 };
 
 /// The word that burro.yaml uses.

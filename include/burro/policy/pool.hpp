@@ -13,8 +13,8 @@ enum class UserClass { member, external };
 /// The enrolled users.
 using Roster = std::map<Uid, UserClass>;
 
-/// GPUs by model. The model "" is "not named" on a node, and "any" in a request.
-using GpuCounts = std::map<std::string, unsigned, std::less<>>;
+/// By pool.
+using Rosters = std::map<std::string, Roster, std::less<>>;
 
 unsigned total(const GpuCounts& gpus);
 
@@ -52,6 +52,7 @@ struct Pool {
     [[nodiscard]] Strings interactive_partitions() const;
     [[nodiscard]] bool is_interactive(std::string_view partition) const;
     [[nodiscard]] bool is_batch(std::string_view partition) const;
+    [[nodiscard]] bool has_partition(std::string_view name) const { return is_batch(name) || is_interactive(name); }
 
     /// The limit of a batch job with no QOS.
     [[nodiscard]] Seconds batch_time_limit(UserClass user) const;

@@ -29,12 +29,16 @@ struct QueuedJob {
     std::string label; ///< As users write it: 12, or 12_3.
     Uid owner{};
     long session = 0; ///< Of the process that submitted it.
+    std::string name;
     std::string account;
     std::string qos;
     std::string partition; ///< A list while it waits for one of several.
     std::string reservation;
     std::string comment;
-    std::string nodes; ///< Where it runs.
+    std::string nodes;  ///< Where it runs.
+    std::string reason; ///< Slurm's own word for why it waits.
+    std::string dependency;
+    unsigned restarts = 0;
     State state = State::pending;
     Wait wait = Wait::other;
     std::uint32_t priority = 0;

@@ -13,6 +13,7 @@ struct JobRequest {
     Text account;
     Text qos;
     Text node_list;
+    Text features; ///< --constraint
 
     std::optional<Minutes> time_limit; ///< `unlimited` for -t 0.
     std::optional<Minutes> time_min;
@@ -44,6 +45,7 @@ struct JobRequest {
     bool exclusive = false;
     bool reserves_cores = false; ///< --core-spec or --thread-spec
     bool heterogeneous = false;
+    bool interactive = false; ///< It has no script: salloc, or srun outside a job.
 };
 
 /// What a request comes to on one node.
@@ -53,6 +55,7 @@ struct Demand {
     GpuList gres;
 };
 
+/// On all of its nodes together.
 GpuList gpus_of(const JobRequest& request);
 Demand demand_of(const JobRequest& request, const Pool& pool);
 

@@ -33,9 +33,11 @@ struct ConfLine {
     std::filesystem::path include;
     /// If set, the line is commented out and these take its place.
     std::optional<Settings> replacement;
+    std::vector<Settings> lines_added; ///< They follow it.
 
     /// Whether it describes a node, a partition or the like, and so holds no global setting.
     [[nodiscard]] bool is_record() const;
+    [[nodiscard]] bool starts_with(std::string_view key) const { return !settings.empty() && settings.front().is(key); }
 };
 
 /// File contents by path.

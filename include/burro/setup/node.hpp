@@ -1,9 +1,9 @@
 #pragma once
 
-#include "burro/policy/pool.hpp"
+#include "burro/policy/cluster.hpp"
 #include "burro/setup/conf_file.hpp"
 
-// The pool's node, as slurm.conf describes it.
+// The nodes, as slurm.conf describes them and as the policy changes them.
 namespace burro::setup {
 
 /// What we need to know of the host and of its Slurm.
@@ -11,26 +11,63 @@ struct Host {
     std::string name;
     bool has_cgroups = false;
     bool has_pmix = false;
+    bool runs_slurmd = false;
+    bool runs_slurmctld = false;
     std::string spank_plugin;
     std::string mail_program; ///< Empty if it is not installed.
-    std::function<Strings(const std::string&)> expand_hosts;
     std::function<bool(const std::string&)> partition_has_jobs;
 };
 
 struct ConfiguredNode {
     Machine machine;
     ConfLine* line = nullptr;
-    Settings settings; ///< With those of NodeName=DEFAULT.
-    bool shares_line = false;
-    bool alone_in_cluster = false;
-    bool has_threads = false;
+    Settings settings; ///< With those of NodeName=DEFAULT and the changes. Of a list of addresses, its own.
+    Settings changes;  ///< An empty value takes the key away.
+    GpuCounts added_gpus;
+
+    [[nodiscard]] Strings features() const;
+    void change(const Settings& more);
 };
 
-/// The node called `name`; without a name, the cluster's only node or else this host. Throws Error.
-ConfiguredNode find_node(const ConfFile& slurm_conf, const Host& host, std::string name);
+class NodeTable {
+public:
+    /// Throws Error on a line that Slurm would not take.
+    explicit NodeTable(const ConfFile& slurm_conf);
 
-/// Gives the node what the policy says of it, and one schedulable CPU for each hardware thread.
-/// Returns the result. Throws Error.
-Machine adapt_node(ConfiguredNode& node, const Policy& policy);
+    /// In slurm.conf's order.
+    [[nodiscard]] std::vector<ConfiguredNode>& all() { return m_nodes; }
+    /// Null if there is none.
+    [[nodiscard]] ConfiguredNode* named(const std::string& name);
+    /// The names in a list of nodes and NodeSets, or in "ALL". They need not exist.
+    [[nodiscard]] Strings names_in(const std::string& list) const;
+    /// The same as nodes. Throws Error if one does not exist.
+    std::vector<ConfiguredNode*> listed(const std::string& list);
+
+    /// The name of the node that `host` is, or "".
+    [[nodiscard]] std::string name_of(const Host& host) const;
+    /// The node called `name`; without a name, the cluster's only node or else this host. Throws Error.
+    ConfiguredNode& for_pool(const Host& host, std::string name);
+
+    /// Puts the changes into the lines, splitting one whose nodes now differ.
+    void rewrite_lines();
+
+private:
+    std::vector<ConfiguredNode> m_nodes;
+    std::map<std::string, std::size_t> m_index;
+    std::map<std::string, Strings> m_sets;
+};
+
+/// The node that a pool without a `node.name` would get. Throws Error.
+ConfiguredNode find_node(const ConfFile& slurm_conf, const Host& host, const std::string& name);
+
+/// Gives a pool's node what the policy says of it, and one schedulable CPU for each hardware thread. Throws Error.
+void adapt_for_pool(ConfiguredNode& node, const Policy& policy);
+
+/// Throws Error if slurm.conf gives the node other GPUs.
+void add_hardware(ConfiguredNode& node, const NodeRules& rules);
+
+/// Slurm fills the lightest nodes first, so special ones stay free for the jobs that need them.
+/// If the site has weighed any of the nodes, its weights stay.
+void weigh_by_plainness(const std::vector<ConfiguredNode*>& nodes);
 
 } // namespace burro::setup

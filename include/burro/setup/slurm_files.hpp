@@ -6,7 +6,7 @@ namespace burro::setup {
 
 /// Slurm's files as a policy wants them.
 struct SlurmFiles {
-    Pool pool;
+    Cluster cluster;
     FileTexts texts; ///< A file that should not exist is empty.
     Strings notes;   ///< What the admin should know before applying.
 };
@@ -17,6 +17,9 @@ SlurmFiles design_files(const Policy& policy, const Host& host, const std::files
 
 /// The same files with nothing of ours in them.
 FileTexts site_files(const std::filesystem::path& slurm_conf, const FileReader& read);
+
+/// Whether slurm.conf has our edits.
+bool has_our_settings(const std::filesystem::path& slurm_conf, const FileReader& read);
 
 /// Reads files as the site wrote them.
 FileReader site_reader(FileReader read);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "burro/base/hosts.hpp"
 #include "burro/policy/queue.hpp"
 
 // What we ask of slurmctld. A failed request throws Error.
@@ -36,7 +37,6 @@ void resume_after_gang(const std::vector<JobId>& jobs);
 /// Whether slurmctld has heard of the association from slurmdbd.
 bool knows_association(const std::string& user, const std::string& account);
 
-/// "node[1-2]" as node1, node2.
-Strings expand_hosts(const std::string& list);
+using burro::expand_hosts;
 
 } // namespace burro::slurm

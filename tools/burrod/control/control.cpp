@@ -10,9 +10,11 @@
 #include "reclaimer.hpp"
 #include "requests.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <memory>
+#include <span>
 
 namespace burro {
 namespace {
@@ -69,8 +71,7 @@ private:
     std::atomic<std::shared_ptr<const Queue>> m_queue = std::make_shared<const Queue>();
 };
 
-void tend_queue(const Pool& pool, const Queue& queue, Reclaimer& reclaimer) {
-    reclaimer.act(pool, queue);
+void tend_queue(const Pool& pool, const Queue& queue) {
     if (pool.uses_gang()) {
         release_started_jobs(pool, queue);
     } else {
@@ -79,22 +80,47 @@ void tend_queue(const Pool& pool, const Queue& queue, Reclaimer& reclaimer) {
     move_waiting_jobs(pool, queue);
 }
 
+bool has_external_users(const Cluster& cluster) {
+    return std::ranges::any_of(cluster.pools, &Pool::has_external_users);
+}
+
+/// The pools whose queues this host looks after.
+std::span<const Pool> led_pools(const Cluster& cluster) {
+    const bool leads = cluster.here.is_controller && !cluster.here.is_backup && has_external_users(cluster);
+    return leads ? std::span(cluster.pools) : std::span<const Pool>{};
+}
+
 } // namespace
 
 void run_control() {
     std::signal(SIGPIPE, SIG_IGN);
     static Membership membership;
-    repeat("membership", 15s, [](const Pool& pool) { membership.settle_all(pool); });
+    // A backup controller's plugin needs the rosters too.
+    repeat("membership", 15s, [](const Cluster& cluster) {
+        if (cluster.here.is_controller) {
+            membership.settle_all(cluster);
+        }
+    });
     static LatestQueue queue;
-    repeat("queue", 300ms, [reclaimer = Reclaimer()](const Pool& pool) mutable {
-        if (pool.has_external_users()) {
-            tend_queue(pool, *queue.refresh(), reclaimer);
+    repeat("queue", 300ms, [reclaimer = Reclaimer()](const Cluster& cluster) mutable {
+        // Only on its own node can a paused victim be woken for its SIGTERM.
+        const Pool* own = cluster.pool_on(cluster.here.node);
+        const bool reclaims = own != nullptr && own->has_external_users() && !own->machine.gpus.empty();
+        if (!reclaims && led_pools(cluster).empty()) {
+            return;
+        }
+        const auto jobs = queue.refresh();
+        if (reclaims) {
+            reclaimer.act(*own, *jobs);
+        }
+        for (const Pool& pool : led_pools(cluster)) {
+            tend_queue(pool, *jobs);
         }
     });
     // It writes to slurmdbd, whose troubles must not hold up GPU reclaim.
-    repeat("overtaking", 300ms, [gatekeeper = Gatekeeper()](const Pool& pool) mutable {
-        if (pool.has_external_users()) {
-            gatekeeper.act(pool, *queue.get());
+    repeat("overtaking", 300ms, [gatekeepers = std::map<std::string, Gatekeeper>()](const Cluster& cluster) mutable {
+        for (const Pool& pool : led_pools(cluster)) {
+            gatekeepers[pool.policy.pool].act(pool, *queue.get());
         }
     });
     serve(paths::control_socket,

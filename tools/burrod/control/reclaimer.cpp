@@ -2,6 +2,7 @@
 
 #include "burro/base/error.hpp"
 #include "burro/host/log.hpp"
+#include "burro/host/tally.hpp"
 #include "burro/slurm/controller.hpp"
 #include "burro/slurm/stepd.hpp"
 
@@ -15,11 +16,7 @@ constexpr std::string_view comment_prefix = "burro: ";
 /// A victim that cannot be told or woken must still give way.
 template <typename Action>
 void attempt(JobId job, const Action& action) {
-    try {
-        action();
-    } catch (const std::exception& error) {
-        log("job {}: {}", raw(job), error.what());
-    }
+    try_or_log(fmt::format("job {}", raw(job)), action);
 }
 
 void tell(const Pool& pool, JobId job, const std::string& message) {
@@ -47,6 +44,7 @@ void evict(const Pool& pool, const QueuedJob& victim, JobId claimant) {
     if (!requeued) {
         slurm::cancel(victim.id);
     }
+    count_one(requeued ? Tally::requeued_for_gpu : Tally::cancelled_for_gpu);
     log("{} job {} to free GPUs for job {}", requeued ? "requeued" : "cancelled", raw(victim.id), raw(claimant));
 }
 

@@ -5,6 +5,8 @@
 #include "burro/host/users.hpp"
 #include "burro/policy/admission.hpp"
 
+#include <algorithm>
+
 namespace burro {
 namespace {
 
@@ -20,38 +22,82 @@ std::string_view word_for(UserClass user) {
     return user == UserClass::member ? control::is_member : control::is_external;
 }
 
-std::string enrol(Membership& membership, const Pool& pool, Uid caller) {
+std::string enrol(Membership& membership, const Cluster& cluster, Uid caller) {
     const std::string name = name_of(caller);
-    const auto change = membership.settle(pool, name, Person::Wish::join).change;
-    if (!change.user_class) {
-        throw Error("you have no Slurm account here. {}", how_to_enrol(pool.policy));
+    if (!cluster.needs_accounts()) {
+        return fmt::format("{} needs no account here, and may submit jobs now.", name);
     }
-    const char* standing = !pool.has_external_users()               ? ""
-                           : change.user_class == UserClass::member ? " as a member of the project"
-                                                                    : " as an external user";
-    return fmt::format("{} is {} enrolled{}, in the account {}.", name, change.add.empty() ? "already" : "now",
-                       standing, pool.account(*change.user_class));
+    Strings lines;
+    const auto tell = [&](const EnrolmentChange& change, std::string_view standing, const std::string& account) {
+        lines.push_back(fmt::format("{} is {} enrolled{}, in the account {}.", name,
+                                    change.add.empty() ? "already" : "now", standing, account));
+    };
+    for (const Pool& pool : cluster.pools) {
+        if (const auto change = membership.settle(pool, name, Person::Wish::join).change; change.user_class) {
+            const char* standing = !pool.has_external_users()               ? ""
+                                   : change.user_class == UserClass::member ? " as a member of the project"
+                                                                            : " as an external user";
+            tell(change, standing, pool.account(*change.user_class));
+        }
+    }
+    if (!cluster.common_account().empty()) {
+        const auto change = membership.settle(cluster, name, Person::Wish::join).change;
+        if (!change.add.empty()) {
+            tell(change, "", change.add);
+        } else if (change.user_class && lines.empty()) {
+            lines.push_back(fmt::format("{} is already enrolled.", name));
+        }
+    }
+    if (lines.empty()) {
+        throw Error("you have no Slurm account here. {}", how_to_enrol(cluster.pools.at(0).policy));
+    }
+    return join(lines, "\n");
 }
 
-void require_head(const Pool& pool, Uid caller, std::string_view action) {
-    const Strings& heads = pool.policy.project.heads;
-    if (caller != Uid::root && !contains(heads, name_of(caller))) {
+std::vector<const Pool*> pools_headed_by(const Cluster& cluster, Uid caller, std::string_view action) {
+    if (cluster.pools.empty()) {
+        throw Error("this cluster has no pool, and so no members");
+    }
+    const std::string name = caller == Uid::root ? "" : name_of(caller);
+    std::vector<const Pool*> pools;
+    Strings heads;
+    for (const Pool& pool : cluster.pools) {
+        std::ranges::copy(pool.policy.project.heads, std::back_inserter(heads));
+        if (caller == Uid::root || contains(pool.policy.project.heads, name)) {
+            pools.push_back(&pool);
+        }
+    }
+    if (pools.empty()) {
         throw Error("only root{} may {}", heads.empty() ? "" : " and the project's heads (" + join(heads, ", ") + ")",
                     action);
     }
+    return pools;
 }
 
-std::string change_member(Membership& membership, const Pool& pool, Uid caller, const std::string& name, bool add) {
-    if (pool.policy.profile == Profile::open_project) {
-        throw Error("Unix groups decide who is a member here ({}). Change the group; Slurm follows within a minute.",
-                    join(pool.policy.project.groups, ", "));
+/// `who` is USER, or POOL/USER for someone who heads several pools.
+std::string change_member(Membership& membership, const Cluster& cluster, Uid caller, const std::string& who,
+                          bool add) {
+    if (cluster.policy.profile == Profile::open_project) {
+        throw Error("Unix groups decide who is a member here{}. Change the group; Slurm follows within a minute.",
+                    cluster.pools.size() == 1 ? " (" + join(cluster.pools.front().policy.project.groups, ", ") + ")"
+                                              : "");
     }
-    if (pool.policy.profile == Profile::public_machine) {
+    if (cluster.policy.profile == Profile::public_machine) {
         throw Error("this is a public machine, which has no members. Anyone gets an account by running `slurm_addme`.");
     }
-    require_head(pool, caller, "add or remove members");
-    const auto [change, has_jobs] = membership.settle(pool, name, add ? Person::Wish::admit : Person::Wish::leave);
+    auto pools = pools_headed_by(cluster, caller, "add or remove members");
+    const std::string name = who.substr(who.find('/') + 1);
+    const std::string example = pools.front()->policy.pool + '/' + printable(name);
+    std::erase_if(pools, [&](const Pool* pool) { return name != who && who != pool->policy.pool + '/' + name; });
+    if (pools.size() != 1) {
+        throw Error("name one of your pools before the user, as in {}", example);
+    }
+    const auto [change, has_jobs] =
+        membership.settle(*pools.front(), name, add ? Person::Wish::admit : Person::Wish::leave);
     if (add) {
+        if (!cluster.common_account().empty()) {
+            membership.settle(cluster, name, Person::Wish::none);
+        }
         return fmt::format("{} is {} a member.", name, change.add.empty() ? "already" : "now");
     }
     if (has_jobs) {
@@ -62,11 +108,23 @@ std::string change_member(Membership& membership, const Pool& pool, Uid caller, 
     return fmt::format("{} is {} a member.", name, change.remove.empty() ? "not" : "no longer");
 }
 
-std::string list_users(const Membership& membership) {
+std::string list_users(const Membership& membership, const Cluster& cluster, Uid caller) {
     std::string lines;
-    for (const auto& [uid, user_class] : membership.roster()) {
-        const auto user = find_user(uid);
-        lines += fmt::format("{} {}\n", user ? user->name : std::to_string(raw(uid)), word_for(user_class));
+    for (const Pool* pool : pools_headed_by(cluster, caller, "list the users")) {
+        const std::string prefix = cluster.pools.size() > 1 ? pool->policy.pool + '/' : "";
+        for (const auto& [uid, user_class] : membership.roster(pool->policy.pool)) {
+            const auto user = find_user(uid);
+            lines +=
+                fmt::format("{}{} {}\n", prefix, user ? user->name : std::to_string(raw(uid)), word_for(user_class));
+        }
+    }
+    return lines;
+}
+
+std::string standings_of(const Membership& membership, Uid caller) {
+    std::string lines;
+    for (const auto& [name, user_class] : membership.classes_of(caller)) {
+        lines += fmt::format("{} {}\n", name, word_for(user_class));
     }
     return lines;
 }
@@ -76,24 +134,25 @@ std::string list_users(const Membership& membership) {
 std::string answer_request(Membership& membership, Uid caller, const std::string& request) {
     const auto space = std::min(request.find(' '), request.size());
     const std::string verb = request.substr(0, space);
+    const std::string operand = request.substr(std::min(space + 1, request.size()));
     if (request == control::who_am_i) {
-        const Roster roster = membership.roster();
-        const auto entry = roster.find(caller);
-        return std::string(entry == roster.end() ? control::is_stranger : word_for(entry->second));
+        return standings_of(membership, caller);
     }
-    const Pool pool = applied_pool();
+    const Cluster cluster = applied_cluster();
+    if (!cluster.here.is_controller) {
+        throw Error("only the controller, {}, takes that request", cluster.controller);
+    }
     if (request == control::enrol) {
-        return enrol(membership, pool, caller);
+        return enrol(membership, cluster, caller);
     }
-    if ((verb == control::add_member || verb == control::remove_member) && space < request.size()) {
-        return change_member(membership, pool, caller, request.substr(space + 1), verb == control::add_member);
+    if ((verb == control::add_member || verb == control::remove_member) && !operand.empty()) {
+        return change_member(membership, cluster, caller, operand, verb == control::add_member);
     }
     if (request == control::list_users) {
-        require_head(pool, caller, "list the users");
-        return list_users(membership);
+        return list_users(membership, cluster, caller);
     }
     if (request == control::settle && caller == Uid::root) {
-        membership.settle_all(pool);
+        membership.settle_all(cluster);
         return "";
     }
     throw Error("burrod does not take that request from you");

@@ -1,0 +1,173 @@
+#include "burro/setup/cluster_design.hpp"
+
+#include "burro/base/error.hpp"
+#include "burro/base/hosts.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace burro::setup {
+namespace {
+
+void check_fits(const Pool& pool) {
+    const auto per_cpu = pool.default_memory_per_cpu();
+    if (per_cpu && per_cpu->mib() == 0) {
+        throw Error(
+            "slurm.conf gives {} only {} of memory; give the right size as `memory` under 'node:' in the policy",
+            pool.machine.name, slurm_size(pool.machine.memory));
+    }
+    const Bytes limit = pool.memory_limit(pool.has_external_users() ? UserClass::external : UserClass::member);
+    if (per_cpu && *per_cpu > limit) {
+        throw Error("the default memory of one CPU, {}, is more than the {} that a job may have", slurm_size(*per_cpu),
+                    slurm_size(limit));
+    }
+}
+
+void find_controller(const Settings& site, const Host& host, Cluster& cluster) {
+    Strings names;
+    for (const auto& setting : site) {
+        if (!setting.is("SlurmctldHost") && !setting.is("ControlMachine") && !setting.is("BackupController")) {
+            continue;
+        }
+        for (const auto& entry : split_list(setting.value)) { // "name" or "name(address)"
+            const auto open = entry.find('(');
+            names.push_back(entry.substr(0, entry.find_first_of("(.")));
+            if (cluster.controller.empty()) {
+                cluster.controller =
+                    open == std::string::npos ? entry : entry.substr(open + 1, entry.size() - open - 2);
+            }
+        }
+    }
+    if (const auto address = value_of(site, "ControlAddr"); !address.empty()) {
+        cluster.controller = address;
+    }
+    if (const auto user = value_of(site, "SlurmUser"); !user.empty()) {
+        cluster.slurm_user = user;
+    }
+    const auto own =
+        std::ranges::find_if(names, [&](const auto& name) { return name == host.name || name == "localhost"; });
+    cluster.here.is_controller = names.empty() || own != names.end() || host.runs_slurmctld;
+    cluster.here.is_backup = own != names.end() && own != names.begin();
+}
+
+void add_pool(const Policy& policy, const Host& host, NodeTable& nodes, Cluster& cluster) {
+    // On another host than the controller, "this host" would give each host a different pool.
+    const bool is_on_controller = policy.node.name.empty() && !cluster.here.is_controller && nodes.all().size() > 1;
+    ConfiguredNode& node = nodes.for_pool(is_on_controller ? Host{.name = cluster.controller} : host, policy.node.name);
+    if (const Pool* other = cluster.pool_on(node.machine.name)) {
+        throw Error("the pools '{}' and '{}' both have the node {}", other->policy.pool, policy.pool,
+                    node.machine.name);
+    }
+    adapt_for_pool(node, policy);
+    check_fits(cluster.pools.emplace_back(Pool{policy, node.machine}));
+}
+
+/// "all" leaves out the pools' nodes.
+std::vector<ConfiguredNode*> nodes_of(PartitionRules& rules, NodeTable& nodes, const Cluster& cluster) {
+    auto members = nodes.listed(rules.nodes);
+    const auto is_in_pool = [&](const ConfiguredNode* node) { return cluster.pool_on(node->machine.name) != nullptr; };
+    if (equals_ignoring_case(rules.nodes, "ALL")) {
+        rules.nodes = "ALL";
+        if (std::erase_if(members, is_in_pool) > 0) {
+            std::ranges::sort(members); // slurm.conf's order
+            Strings names;
+            std::ranges::transform(members, std::back_inserter(names),
+                                   [](const auto* node) { return node->machine.name; });
+            rules.nodes = compress_hosts(names);
+        }
+    }
+    if (const auto taken = std::ranges::find_if(members, is_in_pool); taken != members.end()) {
+        throw Error("the partition '{}' has {}, which is a pool's node; its jobs would get round the pool's rules",
+                    rules.name, (*taken)->machine.name);
+    }
+    if (members.empty()) {
+        throw Error("the partition '{}' has no node", rules.name);
+    }
+    return members;
+}
+
+Partition partition_of(const PartitionRules& rules, const std::vector<ConfiguredNode*>& nodes, const Policy& policy) {
+    Partition partition{.rules = rules, .node_count = static_cast<unsigned>(nodes.size())};
+    std::set<std::string> features;
+    const Machine* tightest = &nodes.front()->machine;
+    const auto share = [](const Machine& machine) {
+        return Bytes::from_mib(machine.memory.mib() / std::max(machine.cpus, 1U));
+    };
+    for (const auto* node : nodes) {
+        partition.most_cpus = std::max(partition.most_cpus, node->machine.cpus);
+        for (const auto& [model, count] : node->machine.gpus) {
+            partition.most_gpus[model] = std::max(partition.most_gpus[model], count);
+        }
+        std::ranges::copy(node->features(), std::inserter(features, features.end()));
+        tightest = share(node->machine) < share(*tightest) ? &node->machine : tightest;
+    }
+    partition.features.assign(features.begin(), features.end());
+    // With this much, every node can run a job on each CPU.
+    const Bytes even_share = std::min(share(*tightest), policy.memory.max_per_process.value_or(share(*tightest)));
+    partition.memory_per_cpu = rules.default_memory_per_cpu.value_or(even_share);
+    if (policy.memory.enforce && partition.memory_per_cpu.mib() == 0) {
+        throw Error("slurm.conf gives {} only {} of memory; give it its RealMemory there", tightest->name,
+                    slurm_size(tightest->memory));
+    }
+    if (rules.gpu_required && partition.most_gpus.empty()) {
+        throw Error("the partition '{}' requires a GPU, and none of its nodes has one; give them `gpus` under 'nodes:'",
+                    rules.name);
+    }
+    return partition;
+}
+
+/// A workstation's pool takes the default. In a cluster, the site's default stays.
+std::string default_partition(const Policy& policy, const ConfFile& slurm_conf, const Cluster& cluster) {
+    Strings names;
+    std::string sites_default;
+    for (const auto* line : slurm_conf.lines()) {
+        if (line->starts_with("PartitionName")) {
+            names.push_back(line->settings.front().value);
+            sites_default =
+                equals_ignoring_case(value_of(line->settings, "Default"), "YES") ? names.back() : sites_default;
+        }
+    }
+    const std::string& chosen = policy.default_partition;
+    if (!chosen.empty() && !contains(names, chosen) && cluster.partition_named(chosen) == nullptr &&
+        cluster.pool_of_partition(chosen) == nullptr) {
+        throw Error("the policy's default_partition is '{}', and neither it nor slurm.conf has such a partition",
+                    chosen);
+    }
+    if (!chosen.empty() || policy.is_pool) {
+        return chosen;
+    }
+    return cluster.pool_of_partition(sites_default) == nullptr ? sites_default : "";
+}
+
+} // namespace
+
+Cluster::ThisHost place_of(const Host& host, const ConfFile& slurm_conf) {
+    Cluster cluster{.here = {NodeTable(slurm_conf).name_of(host)}};
+    find_controller(slurm_conf.globals(), host, cluster);
+    return cluster.here;
+}
+
+Cluster design_cluster(const Policy& policy, const Host& host, const ConfFile& slurm_conf, NodeTable& nodes) {
+    Cluster cluster{
+        .policy = policy, .node_count = static_cast<unsigned>(nodes.all().size()), .here = {nodes.name_of(host)}};
+    find_controller(slurm_conf.globals(), host, cluster);
+    for (const auto& rules : policy.nodes) {
+        for (auto* node : nodes.listed(rules.nodes)) {
+            add_hardware(*node, rules);
+        }
+    }
+    for (const auto& pool : pool_policies(policy)) {
+        add_pool(pool, host, nodes, cluster);
+    }
+    std::set<ConfiguredNode*> ordinary_nodes;
+    for (auto rules : policy.partitions) {
+        const auto members = nodes_of(rules, nodes, cluster);
+        cluster.partitions.push_back(partition_of(rules, members, policy));
+        ordinary_nodes.insert(members.begin(), members.end());
+    }
+    weigh_by_plainness({ordinary_nodes.begin(), ordinary_nodes.end()});
+    cluster.default_partition = default_partition(policy, slurm_conf, cluster);
+    return cluster;
+}
+
+} // namespace burro::setup
