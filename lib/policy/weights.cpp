@@ -7,7 +7,11 @@ namespace burro {
 
 double busy_cpus(const CpuActivity& activity, unsigned cpus) {
     const Interval not_waiting = std::max(activity.span - activity.waited, activity.span / 200);
-    return not_waiting > Interval{0} ? std::clamp<double>(activity.used / not_waiting, 1, std::max(cpus, 1U)) : 1;
+    if (not_waiting <= Interval{0}) {
+        return 1;
+    }
+    const double busy = std::max(activity.used / not_waiting, activity.wanted / activity.span);
+    return std::clamp<double>(busy, 1, std::max(cpus, 1U));
 }
 
 unsigned cpu_weight(const Pool& pool, UserClass user, double busy_cpus) {
@@ -19,7 +23,9 @@ unsigned cpu_weight(const Pool& pool, UserClass user, double busy_cpus) {
 }
 
 Interval time_lost(const CpuActivity& activity, unsigned cpus, unsigned shared) {
-    return shared == 0 ? Interval{0} : std::min(activity.span, activity.waited * cpus / shared);
+    const Interval denied = std::min(activity.wanted, activity.span * cpus) - activity.used;
+    const Interval waited = std::max(activity.waited, denied / busy_cpus(activity, cpus));
+    return shared == 0 ? Interval{0} : std::min(activity.span, waited * cpus / shared);
 }
 
 Minutes extension_due(const Pool& pool, const QueuedJob& job, Interval lost, Minutes granted,

@@ -19,10 +19,20 @@ busy() {
     echo "$job"
 }
 
+# Usage: spread JOB   Binds its two busy processes to a CPU each.
+spread() {
+    local cpu=0 process
+    for process in $(sort -n "$(cgroup "$1")"/step_batch/user/task_0/cgroup.procs | tail -n 2); do
+        taskset -pc $((cpu++)) "$process" >/dev/null
+    done
+}
+
 # Usage: gets_share JOB OTHER LEAST MOST   JOB's percentage of the CPU time of the two, while it uses 8 s.
-# An emulated machine charges time coarsely, so the bounds are wide and the weights are checked as well.
+# Weights split only a contended core, and on a machine this slow the kernel leaves one job alone on a CPU for long.
 gets_share() {
     local ours theirs share
+    spread "$1"
+    spread "$2"
     ours=$(used "$1") theirs=$(used "$2")
     patience=200 eventually has_used "$1" $((ours + 8000000))
     ours=$(($(used "$1") - ours)) theirs=$(($(used "$2") - theirs))
@@ -37,13 +47,23 @@ gets_share() {
     member=$(busy member1 2 -n 2 -t 30)
     eventually limit_is "$external" 00:31:00
     eventually weighs "$member" 10000 10000
-    eventually weighs "$external" 556 1111 # for one to two busy CPUs, as measured
-    gets_share "$member" "$external" 72 98
+    eventually weighs "$external" 1050 1111
+    gets_share "$member" "$external" 82 94
     same "$(squeue -h -o %t | xargs)" "R R"
     patience=200 eventually limit_is "$member" 00:31:00
     systemctl restart burrod-node
     scontrol requeue "$external"
     eventually limit_is "$external" 00:30:00
+}
+
+@test "an external job weighs as many CPUs as it has work for, and threads bound to one CPU count once" {
+    local external member
+    external=$(submit guest1 -n 2 -t 30 --wrap "taskset -c 0 sh -c 'while :; do :; done & while :; do :; done'")
+    patience=200 eventually has_used "$external" 1000000
+    member=$(busy member1 2 -n 2 -t 30)
+    eventually limit_is "$external" 00:31:00
+    patience=200 eventually has_used "$member" $(($(used "$member") + 8000000))
+    eventually weighs "$external" 556 600
 }
 
 @test "the policy sets the share, and a limit never grows into a reservation" {
@@ -54,7 +74,7 @@ gets_share() {
         StartTime="$(date -d "$(field "$external" EndTime) 30 seconds" +%FT%T)"
     member=$(busy member1 2 -n 2 -t 10)
     eventually limit_is "$member" 00:11:00
-    eventually weighs "$external" 2143 4286
+    eventually weighs "$external" 4050 4286
     limit_is "$external" 00:30:00
     scontrol delete Reservation=reboot
     eventually limit_is "$external" 00:31:00

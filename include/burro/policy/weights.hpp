@@ -12,6 +12,9 @@ struct CpuActivity {
     Interval span{};
     Interval used{};   ///< CPU time.
     Interval waited{}; ///< The kernel's "full" pressure: waiting for other cgroups, averaged over the busy CPUs.
+    /// CPU time that its long-lived threads were ready to use. Pressure alone tells where the kernel put them: it
+    /// stacks a light job's threads on one CPU, and moves them about.
+    Interval wanted{};
 };
 
 /// How many CPUs the job had work for, from 1 to `cpus`.

@@ -38,7 +38,8 @@ void Weights::measure(const Pool& pool, Job& job, unsigned shared_cpus) {
     }
     const auto when = std::chrono::steady_clock::now();
     // Often on a small machine; on a full large one, as often as a small part of a core allows.
-    if (job.counters && when - job.counters->when < std::max<Interval>(1s, 20ms * m_jobs.size())) {
+    const Interval span = job.counters ? when - job.counters->when : Interval{};
+    if (job.counters && span < std::max<Interval>(1s, (20ms + 4ms * job.demand.thread_count()) * m_jobs.size())) {
         return;
     }
     const auto cpu = job.cgroup.cpu_time();
@@ -46,8 +47,10 @@ void Weights::measure(const Pool& pool, Job& job, unsigned shared_cpus) {
         return;
     }
     const Counters now{when, cpu->user + cpu->system, job.cgroup.core_wait().value_or(0us)};
+    // On one CPU, the pressure says it all.
+    const Interval wanted = job.slurm.cpus > 1 ? job.demand.take(job.folder, span) : Interval{};
     if (const auto before = std::exchange(job.counters, now)) {
-        const CpuActivity activity{now.when - before->when, now.used - before->used, now.waited - before->waited};
+        const CpuActivity activity{span, now.used - before->used, now.waited - before->waited, wanted};
         job.busy_cpus = busy_cpus(activity, job.slurm.cpus);
         m_extensions.add_loss(pool, job.slurm, time_lost(activity, job.slurm.cpus, shared_cpus));
     }

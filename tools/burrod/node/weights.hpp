@@ -3,6 +3,7 @@
 #include "burro/measure/cgroup.hpp"
 #include "burro/policy/weights.hpp"
 #include "extensions.hpp"
+#include "thread_demand.hpp"
 
 #include <functional>
 
@@ -30,6 +31,7 @@ private:
         Cgroup cgroup;
         QueuedJob slurm;
         std::optional<Counters> counters; ///< Only while it shares cores.
+        ThreadDemand demand;
         double busy_cpus = 1;
         unsigned weight = 0;
     };
