@@ -16,17 +16,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// One failure must not cost the other jobs, or the other people, their turn.
-void attempt(const std::function<void()>& action) {
-    try {
-        action();
-    } catch (const std::exception& error) {
-        log("{}", error.what());
-    }
-}
-
 void mail_to(const Pool& pool, Uid user, const std::string& subject, const std::string& body) {
-    attempt([&] {
+    try_or_log(fmt::format("mail to uid {}", raw(user)), [&] {
         if (const auto found = find_user(user)) {
             send_mail({pool.policy.mail.from, {found->name}, subject, body});
         }
@@ -34,7 +25,8 @@ void mail_to(const Pool& pool, Uid user, const std::string& subject, const std::
 }
 
 void save_job(const Pool& pool, const QueuedJob& job, Strings& outcomes) {
-    attempt([&] {
+    const auto subject = fmt::format("job {}", raw(job.id));
+    try_or_log(subject, [&] {
         const slurm::LocalSteps steps(job.id, pool.machine.name);
         std::ignore = steps.tell(fmt::format(
             "burro: the machine is going down. {}",
@@ -42,7 +34,7 @@ void save_job(const Pool& pool, const QueuedJob& job, Strings& outcomes) {
         steps.wake();
     });
     if (job.comment.empty()) {
-        attempt([&] { slurm::set_comment(job.id, "burro: stopped by a reboot"); });
+        try_or_log(subject, [&] { slurm::set_comment(job.id, "burro: stopped by a reboot"); });
     }
     const bool requeued = slurm::requeue(job.id);
     if (!requeued) {
@@ -95,7 +87,7 @@ void RebootWatch::warn_admins(const Pool& pool, const ScheduledShutdown& shutdow
         std::ignore = Terminal{"/dev/" + shutdown.terminal}.show(join(lines, "\r\n"));
     }
     std::set<Uid> admins{Uid::root};
-    attempt([&] { admins.merge(std::set(Exempt(pool.policy).admins())); });
+    try_or_log("admins", [&] { admins.merge(std::set(Exempt(pool.policy).admins())); });
     for (const Uid admin : admins) {
         mail_to(pool, admin, fmt::format("The reboot of {} would stop running jobs", pool.machine.name), text + '\n');
     }
@@ -111,11 +103,11 @@ void save_running_jobs(const Pool& pool) {
     }
     // A reboot with no notice has no reservation yet, and waiting jobs would take the cores that come free.
     if (const auto reboot = published_reboot(); !reboot || reboot->start > now()) {
-        attempt([&] { reserve_for_reboot(pool, now()); });
+        try_or_log("reservation", [&] { reserve_for_reboot(pool, now()); });
     }
     std::map<Uid, Strings> outcomes;
     for (const auto& job : jobs_on_node(pool)) {
-        attempt([&] { save_job(pool, job, outcomes[job.owner]); });
+        try_or_log(fmt::format("job {}", raw(job.id)), [&] { save_job(pool, job, outcomes[job.owner]); });
     }
     for (const auto& [owner, lines] : outcomes) {
         mail_to(pool, owner, fmt::format("A reboot of {} stopped your jobs", pool.machine.name),
