@@ -1,5 +1,5 @@
 # sandbox: --bare
 
 @test "the Catch2 unit tests pass" {
-    /build/tests/unit/unit_tests
+    ASAN_OPTIONS=detect_leaks=1 /build/tests/unit/unit_tests
 }

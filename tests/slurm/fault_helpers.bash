@@ -1,0 +1,113 @@
+# shellcheck shell=bash
+# Helpers for tests that break things.
+
+# Usage: measured USER SBATCH_OPTION...   Prints the id of a running job that burrod follows. Plain files stand in for
+# its cgroup, and say that it has used as many CPU-seconds as its id. With GPU=MINOR it has that card.
+measured() {
+    local job folder
+    job=$(submit "$@")
+    started "$job" >&2
+    folder=/tmp/cgroups/$job
+    mkdir -p "$folder"
+    echo 'populated 1' >"$folder/cgroup.events"
+    printf 'user_usec %s000000\nsystem_usec 0\n' "$job" >"$folder/cpu.stat"
+    printf 'anon 1048576\nfile 0\n' >"$folder/memory.stat"
+    echo 1048576 | tee "$folder/memory.peak" >"$folder/memory.current"
+    /build/tests/vm/announce "$job" "$folder"
+    eventually is_measured "$job" >&2
+    echo "$job"
+}
+
+is_measured() { [[ $(figure "$1" '"\(.source) \(.cpu_seconds | round)"') == "cgroup $1" ]]; }
+
+# Usage: empty_cgroup JOB   Shows burrod that a measured job is over.
+empty_cgroup() {
+    echo 'populated 0' >"/tmp/cgroups/$1/cgroup.events"
+    : >"/tmp/cgroups/$1/memory.current"
+}
+
+end_measured() {
+    local job
+    for job; do
+        scancel "$job"
+        finish "$job"
+        empty_cgroup "$job"
+    done
+}
+
+# Usage: summarised JOB...   Each measured job gets its own summary in Slurm's accounting.
+summarised() {
+    local job
+    for job; do
+        patience=120 eventually has_summaries "$job"
+        same "$(unpack "$(comments "$job")" | jq '.nodes.burro.user_time | round')" "$job"
+    done
+}
+
+is_spooled() { compgen -G "/var/lib/burro/node/spool/$1.*"; }
+spool_is_empty() { [[ -z $(ls -A /var/lib/burro/node/spool) ]]; }
+
+# Usage: unharmed JOB...   Each still has its first run, and the node takes jobs.
+unharmed() {
+    local job
+    for job; do same "$(state "$job" | tr S R) $(field "$job" Restarts)" "R 0"; done
+    [[ $(sinfo -h -N -o %t | sort -u) =~ ^(idle|mix|alloc)$ ]]
+}
+
+# Usage: is_restricted [USER]   The limits of an external user hold, and jobs within them run.
+is_restricted() {
+    local user=${1:-guest1}
+    refused_job "" "$user" -t 3-0
+    refused_job "" "$user" --mem=13000
+    refused_job "" "$user" -p interactive
+    refused_job "" "$user" --qos=burro-member
+    refused_job "" "$user" -A burro-members
+    as "$user" srun true
+    as member1 srun -t 7-0 true
+}
+
+is_down() { ! systemctl is-active --quiet "$1"; }
+
+# Usage: crash UNIT...
+crash() {
+    local unit
+    for unit; do
+        systemctl kill -s KILL "$unit"
+        eventually is_down "$unit"
+    done
+}
+
+# Starts whatever is down, and waits until it works.
+recover() {
+    systemctl start munge mariadb burrod-node burrod-control
+    eventually mariadb -e 'SELECT 1'
+    systemctl start slurmdbd
+    eventually accounting_works
+    systemctl start slurmctld slurmd
+    eventually squeue
+    eventually test -S /run/burrod-control/socket
+}
+
+# slurmdbd may end when it has lost MariaDB.
+accounting_works() {
+    systemctl start slurmdbd
+    [[ $(sacctmgr -nP show cluster format=cluster) == burro ]]
+}
+
+# Usage: database_has CONDITION   Prints the id of each of MariaDB's connections that meets it; fails without any.
+database_has() {
+    mariadb -Ne "SELECT id FROM information_schema.processlist WHERE $1" | grep .
+}
+
+# Usage: hold_writes TABLE   Whoever writes to the table now stops half-way, until release_writes.
+hold_writes() {
+    mariadb slurm_acct_db -e "LOCK TABLES $1 READ; SELECT SLEEP(600)" >/dev/null 2>&1 3>&- &
+    eventually database_has "state = 'User sleep'"
+}
+
+await_held_write() { eventually database_has "state LIKE 'Waiting for table%'"; }
+
+release_writes() {
+    local id
+    for id in $(database_has "state = 'User sleep'" 2>/dev/null); do mariadb -e "KILL $id"; done
+}
