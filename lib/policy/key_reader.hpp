@@ -1,17 +1,11 @@
 #pragma once
 
 #include "policy_keys.hpp"
+#include "yaml_documents.hpp"
 
 #include <functional>
 
 namespace burro {
-
-/// A mistake in burro.yaml.
-class MistakeOnLine : public Error {
-public:
-    MistakeOnLine(int number, const std::string& cause) : Error("{}", cause), line(number) {}
-    int line;
-};
 
 inline int line_of(const YAML::Node& node) {
     return node.Mark().line + 1;

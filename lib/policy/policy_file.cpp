@@ -8,20 +8,6 @@
 namespace burro {
 namespace {
 
-/// Text pasted from a page has no-break spaces, and old editors end a line with CR alone. YAML knows neither.
-std::string with_plain_blanks(const std::string& text) {
-    if (text.find('\0') != std::string::npos) {
-        return text; // UTF-16, which yaml-cpp decodes
-    }
-    std::string plain;
-    for (std::string_view rest = text; !rest.empty();) {
-        const bool no_break = rest.starts_with("\xc2\xa0");
-        plain += no_break ? ' ' : rest.front() == '\r' && !rest.starts_with("\r\n") ? '\n' : rest.front();
-        rest.remove_prefix(no_break ? 2 : 1);
-    }
-    return plain;
-}
-
 /// Keeps `shorter` within `longer`: the one that the file leaves out gives way.
 void order(const KeyLines& lines, const std::string& shorter_key, Seconds& shorter, const std::string& longer_key,
            Seconds& longer) {
@@ -45,7 +31,7 @@ public:
         KeyReader<Policy> reader(policy_keys(), m_policy, [&](const std::string& key, const YAML::Node& value) {
             return contains({"pools", "partitions", "nodes"}, key) && parts.emplace(key, value).second;
         });
-        for (const auto& document : YAML::LoadAll(text)) {
+        for (const auto& document : yaml_documents(text)) {
             m_lines = reader.read(document);
         }
         settle_common_keys();
@@ -141,6 +127,9 @@ private:
     }
 
     void read_partition(const YAML::Node& name, const YAML::Node& keys) {
+        if (m_policy.partitions.size() == most_partitions) {
+            throw Error("a policy may have at most {} ordinary partitions", most_partitions);
+        }
         PartitionRules rules{.name = name_from(text_of(name), "_-")};
         claim_partition(rules.name, line_of(name));
         const KeyLines lines = KeyReader(partition_keys(), rules).read(keys);
@@ -187,17 +176,10 @@ private:
 } // namespace
 
 Policy parse_policy(const std::string& text, const std::string& file_name) {
-    const std::string plain = with_plain_blanks(text);
     try {
-        return PolicyReader().read(plain);
+        return PolicyReader().read(text);
     } catch (const MistakeOnLine& mistake) {
         throw Error("{}:{}: {}", file_name, std::max(mistake.line, 1), mistake.what());
-    } catch (const YAML::Exception& error) {
-        const auto lines = split(plain, '\n');
-        const auto line = static_cast<std::size_t>(std::max(error.mark.line, 0));
-        const bool has_tab = line < lines.size() && lines[line].starts_with('\t');
-        throw Error("{}:{}: {}", file_name, line + 1,
-                    has_tab ? "YAML indents with spaces, not tabs" : "not YAML: " + printable(error.msg));
     }
 }
 

@@ -6,6 +6,7 @@ namespace burro {
 
 inline constexpr std::size_t policy_size_limit = std::size_t{1} << 20U;
 inline constexpr std::size_t most_pools = 256;
+inline constexpr std::size_t most_partitions = 256;
 
 /// Reads the text of burro.yaml. Throws Error as "FILE:LINE: CAUSE".
 Policy parse_policy(const std::string& text, const std::string& file_name);
