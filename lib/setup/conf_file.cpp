@@ -46,6 +46,14 @@ std::optional<Settings> parse_settings(std::string_view text) {
     return settings;
 }
 
+/// What a line says, and whether the next one continues it.
+std::pair<std::string_view, bool> content_of(std::string_view physical) {
+    auto part = without_comment(physical);
+    part = part.substr(0, part.find_last_not_of(blanks) + 1);
+    const bool continues = (part.size() - (part.find_last_not_of('\\') + 1)) % 2 == 1;
+    return {part.substr(0, part.size() - (continues ? 1 : 0)), continues};
+}
+
 std::vector<ConfLine> parse_lines(const std::filesystem::path& path, std::string_view text) {
     std::vector<ConfLine> lines;
     for (int number = 0; !text.empty();) {
@@ -54,10 +62,8 @@ std::vector<ConfLine> parse_lines(const std::filesystem::path& path, std::string
         for (bool continues = true; continues && !text.empty(); ++number) {
             const auto physical = take_line(text);
             line.text += physical;
-            auto part = without_comment(physical);
-            part = part.substr(0, part.find_last_not_of(blanks) + 1);
-            continues = (part.size() - (part.find_last_not_of('\\') + 1)) % 2 == 1;
-            content += part.substr(0, part.size() - (continues ? 1 : 0));
+            content += content_of(physical).first;
+            continues = content_of(physical).second;
         }
         const auto words = trim(content);
         const auto first_end = std::min(words.find_first_of(blanks), words.size());
@@ -107,7 +113,7 @@ ConfFile::ConfFile(std::filesystem::path path, const FileReader& read) : m_path(
 void ConfFile::load(const std::filesystem::path& path, const std::string& text, const FileReader& read) {
     const auto [file, is_new] = m_files.emplace(path, parse_lines(path, text));
     if (!is_new) {
-        throw Error("{} is included twice", path.string());
+        return; // its settings are in already, and a loop must end
     }
     for (auto& line : file->second) {
         m_lines.push_back(&line);
@@ -115,13 +121,19 @@ void ConfFile::load(const std::filesystem::path& path, const std::string& text, 
             continue;
         }
         std::string name = line.include;
-        if (const auto found = name.find("%c"); found != std::string::npos) {
+        for (auto found = name.rfind("%c"); found != std::string::npos; found = name.substr(0, found).rfind("%c")) {
             name.replace(found, 2, lower(value_of(globals(), "ClusterName")));
         }
-        const auto included = (m_path.parent_path() / name).lexically_normal();
-        const auto content = read(included);
+        auto included = (m_path.parent_path() / name).lexically_normal();
+        auto content = read(included);
+        if (!content) { // Slurm 22.05 starts from the including file's folder instead
+            const auto beside = (path.parent_path() / name).lexically_normal();
+            content = read(beside);
+            included = content ? beside : included;
+        }
         if (!content) {
-            throw Error("{} includes {}, which does not exist", path.string(), included.string());
+            throw Error("{} includes {}, which does not exist{}", path.string(), included.string(),
+                        name.find('*') == std::string::npos ? "" : "; Slurm takes no * there, so list each file");
         }
         load(included, *content, read);
     }
@@ -180,6 +192,10 @@ FileTexts ConfFile::texts() const {
 
 std::string with_line(std::string text, const std::string& line) {
     end_last_line(text);
+    // A backslash at the end of the site's last line would join ours to it.
+    if (text.size() > 1 && content_of(std::string_view(text).substr(text.rfind('\n', text.size() - 2) + 1)).second) {
+        text += added_mark;
+    }
     (text += line) += added_mark;
     return text;
 }

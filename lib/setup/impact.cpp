@@ -48,6 +48,18 @@ std::optional<std::string> jobs_where(const Queue& queue, const Predicate& match
                        count > most_named ? fmt::format(" and {} more", count - most_named) : "");
 }
 
+/// What a running job's allocation is counted in.
+Settings layout_of(const ConfiguredNode& node) {
+    const std::string threads = value_of(node.settings, "ThreadsPerCore");
+    return {{"ThreadsPerCore", threads.empty() ? "1" : threads}, {"Gres", std::to_string(total(node.machine.gpus))}};
+}
+
+bool ends_jobs_at_budget(const Settings& globals) {
+    const Strings enforced = split_list(lower(value_of(globals, "AccountingStorageEnforce")));
+    return (contains(enforced, "limits") || contains(enforced, "2")) && !contains(enforced, "safe") &&
+           !contains(enforced, "all");
+}
+
 bool admits(const Settings& partition, const QueuedJob& job) {
     const auto allows = [&](const char* key, const std::string& value) {
         const Strings list = split_list(lower(value_of(partition, key)));
@@ -85,8 +97,7 @@ Reload reload_needed(const ConfFile& before, const ConfFile& after) {
                : Reload::reconfigure;
 }
 
-Strings harm_to_jobs(const ConfFile& before, const ConfFile& after, const Queue& queue,
-                     const std::function<bool(const QueuedJob&)>& has_association) {
+Strings harm_to_jobs(const ConfFile& before, const ConfFile& after, const Queue& queue, const Accounts& accounts) {
     const Settings old_globals = before.globals();
     const Settings new_globals = after.globals();
     Strings harm;
@@ -110,7 +121,7 @@ Strings harm_to_jobs(const ConfFile& before, const ConfFile& after, const Queue&
     std::set<std::string> changed_nodes;
     for (const auto& node : new_nodes.all()) {
         const auto* old_node = old_nodes.named(node.machine.name);
-        for (const auto& key : changed_keys(old_node == nullptr ? Settings{} : old_node->settings, node.settings,
+        for (const auto& key : changed_keys(layout_of(old_node == nullptr ? node : *old_node), layout_of(node),
                                             {"ThreadsPerCore", "Gres"})) {
             nodes_by_key[key].push_back(node.machine.name);
             changed_nodes.insert(node.machine.name);
@@ -131,22 +142,30 @@ Strings harm_to_jobs(const ConfFile& before, const ConfFile& after, const Queue&
         return std::ranges::any_of(split_list(job.partition), [&](const std::string& name) {
             const auto old_one = old_partitions.find(name);
             const auto new_one = new_partitions.find(name);
-            return old_one != old_partitions.end() &&
-                   (new_one == new_partitions.end() || (admits(old_one->second, job) && !admits(new_one->second, job)));
+            // One that was made with `scontrol create` is in neither, and goes at the reload.
+            return new_one == new_partitions.end() ||
+                   (old_one != old_partitions.end() && admits(old_one->second, job) && !admits(new_one->second, job));
         });
     });
     if (stranded) {
         harm.push_back(fmt::format("The partition of {} would be gone, or closed to their account or QOS. Let them "
-                                   "finish, or cancel them.",
+                                   "finish, or cancel them. If it is yours, put it in slurm.conf, or give the policy's "
+                                   "partitions other names.",
                                    *stranded));
     }
 
     if (!changed_keys(old_globals, new_globals, {"AccountingStorageEnforce"}).empty()) {
-        if (const auto strangers = jobs_where(queue, std::not_fn(has_association))) {
+        if (const auto strangers = jobs_where(queue, std::not_fn(accounts.has_association))) {
             harm.push_back(fmt::format("Once accounts are enforced, Slurm would drop {}, whose owners have none. Let "
                                        "them finish, or add the owners with `sacctmgr add user`.",
                                        *strangers));
         }
+    }
+    const auto started = jobs_where(queue, [](const QueuedJob& job) { return job.state != QueuedJob::State::pending; });
+    if (started && !accounts.budgets.empty() && !ends_jobs_at_budget(old_globals) && ends_jobs_at_budget(new_globals)) {
+        harm.push_back(fmt::format("Once limits are enforced, GrpTRESMins, GrpWall or MaxTRESMins of {} could kill {}. "
+                                   "Let them finish, clear those limits, or add `safe` to AccountingStorageEnforce.",
+                                   join(accounts.budgets, ", "), *started));
     }
     return harm;
 }

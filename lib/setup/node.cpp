@@ -14,11 +14,12 @@ namespace {
 template <typename Number = unsigned>
 Number number_of(const Settings& node, std::string_view key, Number usual) {
     const auto text = value_of(node, key);
-    const auto number = parse_number<Number>(text);
+    const bool in_k = lower(text).ends_with('k'); // Slurm reads it as 1024
+    const auto number = parse_number<Number>(text.substr(0, text.size() - (in_k ? 1 : 0)));
     if (!text.empty() && !number) {
         throw Error("slurm.conf gives the node {}={}, which is not a whole number", key, text);
     }
-    return number.value_or(usual);
+    return number.value_or(usual) * (in_k ? 1024 : 1);
 }
 
 unsigned threads_of(const Settings& node) {

@@ -39,8 +39,8 @@ void merge_into(FileTexts& texts, const FileTexts& more) {
 
 void check_accounting(const Settings& site) {
     if (!lower(value_of(site, "AccountingStorageType")).ends_with("slurmdbd")) {
-        throw Error("the rules need Slurm's accounting: set up slurmdbd, and put "
-                    "AccountingStorageType=accounting_storage/slurmdbd in slurm.conf");
+        throw Error("the rules need Slurm's accounting. Put AccountingStorageType=accounting_storage/slurmdbd in "
+                    "slurm.conf; `apply` then sets up slurmdbd and its database on this host");
     }
 }
 

@@ -7,10 +7,20 @@ fingerprint() {
     find /etc/slurm -type f ! -name burro.yaml -exec sha256sum {} + | sort
     sacctmgr -nP show qos format=name,maxwall,grptres
     sacctmgr -nP show association format=account,user,qos
+    sacctmgr -nP show user withcoord format=user,defaultaccount,adminlevel,coordinators
 }
 
-setup_file() { fingerprint >/tmp/original; }
-teardown() { empty_queue; }
+setup_file() {
+    sacctmgr -i modify user member2 set AdminLevel=Operator
+    sacctmgr -i add coordinator account=site names=guest2
+    fingerprint >/tmp/original
+}
+
+hook=/usr/lib/systemd/system/slurmctld.service.d/hook.conf
+teardown() {
+    rm -f "$hook"
+    empty_queue
+}
 policy() { printf '%b\n' "$1" >/etc/slurm/burro.yaml; }
 open_project='profile: open-project\nproject:\n  groups: [project]'
 
@@ -46,16 +56,58 @@ open_project='profile: open-project\nproject:\n  groups: [project]'
     scancel "$job"
 }
 
-@test "apply rolls back by itself when slurmctld does not come up" {
-    local plugin
-    plugin=$(echo /usr/lib/*/slurm-wlm/job_submit_burro.so)
-    cp "$plugin" /tmp/plugin
-    echo damaged >"$plugin"
+@test "apply refuses when a budget that nothing enforces now could kill a running job" {
+    local job
+    job=$(submit guest1)
+    await "$job" R
+    sacctmgr -i modify account site set GrpWall=1
     run -1 burroctl apply
-    cp /tmp/plugin "$plugin"
+    sacctmgr -i modify account site set GrpWall=-1
+    has "$output" "MaxTRESMins of site could kill job $job"
+}
+
+@test "apply refuses to lose the job of a partition that is in no file" {
+    local job
+    scontrol create PartitionName=adhoc Nodes=burro
+    job=$(submit guest1 -p adhoc --hold)
+    run -1 burroctl apply
+    has "$output" "The partition of job $job would be gone"
+    empty_queue
+    scontrol delete PartitionName=adhoc
+}
+
+@test "apply judges harm by what slurmctld runs with, and not by an edit that it has yet to read" {
+    local job
+    job=$(submit guest1)
+    await "$job" R
+    sed -i s,proctrack/linuxproc,proctrack/pgid, /etc/slurm/slurm.conf
+    run -1 burroctl apply
+    sed -i s,proctrack/pgid,proctrack/linuxproc, /etc/slurm/slurm.conf
+    has "$output" "Changing ProctrackType would kill job $job"
+}
+
+# Usage: before_controller_starts SCRIPT   It runs at each start, until the test ends.
+before_controller_starts() {
+    printf '#!/bin/bash\n%s\n' "$1" | install /dev/stdin /tmp/hook
+    echo ExecStartPre=/tmp/hook >"$hook"
+}
+
+@test "apply rolls back by itself when slurmctld does not come up" {
+    before_controller_starts "sed -i s,^SchedulerType=.*,SchedulerType=sched/absent, /etc/slurm/burro.conf"
+    run -1 burroctl apply
     has "$output" "slurmctld did not come up"
     same "$(fingerprint | grep /etc)" "$(grep /etc /tmp/original)"
     as member1 srun true
+}
+
+@test "apply rolls back when it is interrupted, and again on the way back, and the running job lives" {
+    local job
+    job=$(submit guest1)
+    await "$job" R
+    before_controller_starts 'xargs kill -TERM </tmp/pid'
+    run -1 bash -c 'echo $$ >/tmp/pid && exec burroctl apply'
+    has "$output" "interrupted"
+    same "$(fingerprint | grep /etc) $(state "$job")" "$(grep /etc /tmp/original) R"
 }
 
 @test "apply keeps running jobs, backs up, and a second apply changes nothing" {
@@ -70,6 +122,20 @@ open_project='profile: open-project\nproject:\n  groups: [project]'
     has "$(</tmp/original)" "$(find /var/lib/burro/backups -name slurm.conf | sort | tail -n 1 | xargs sha256sum | cut -c1-64)"
     has "$(</var/lib/burro/inventory)" "lines-in /etc/slurm/slurm.conf"
     empty_queue
+}
+
+@test "users keep their default account, admin level and the accounts that they coordinate" {
+    has "$(fingerprint)" "member2|site|Operator|"
+    has "$(fingerprint)" "guest2|site|None|site"
+}
+
+@test "after a template has dropped our lines, apply puts them back with jobs running" {
+    local job
+    job=$(submit member1)
+    await "$job" R
+    sed -i '/#burro+/d; s/^#burro# //' /etc/slurm/slurm.conf
+    burroctl apply
+    same "$(state "$job") $(burroctl plan --json | jq .changed)" "R false"
 }
 
 @test "jobs in the site's own partition pass untouched" {

@@ -94,7 +94,6 @@ TEST_CASE("a Slurm that cannot carry the pool is refused with the cause") {
     CHECK_THROWS_WITH(refusal(accounting + node + "PartitionName=batch Nodes=ws[1-2]"), has_text("has other nodes"));
     CHECK_THROWS_WITH(refusal(accounting + "Include gone.conf"),
                       has_text("/etc/slurm/gone.conf, which does not exist"));
-    CHECK_THROWS_WITH(refusal(accounting + "Include slurm.conf"), has_text("included twice"));
     CHECK_THROWS_WITH(refusal(accounting + "stray words"), has_text("slurm.conf:3:"));
 }
 
@@ -106,9 +105,9 @@ TEST_CASE("a change that would kill a running job is named") {
     test::QueueBuilder jobs;
     jobs.waiting(UserClass::member, {});
     const auto enrolled = [](const QueuedJob&) { return true; };
-    CHECK(harm_to_jobs(before, after, jobs.queue, enrolled).empty());
+    CHECK(harm_to_jobs(before, after, jobs.queue, {enrolled}).empty());
     jobs.running(UserClass::member, {}).nodes = "ws1";
-    CHECK_THAT(join(harm_to_jobs(before, after, jobs.queue, enrolled), ""),
+    CHECK_THAT(join(harm_to_jobs(before, after, jobs.queue, {enrolled}), ""),
                has_text("ThreadsPerCore of ws1 would kill job 2"));
 }
 

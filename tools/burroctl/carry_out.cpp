@@ -11,7 +11,6 @@
 #include <fmt/chrono.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <thread>
 
 namespace burro {
@@ -19,31 +18,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
-
-volatile std::sig_atomic_t interrupted = 0;
-
-void stop_if_interrupted() {
-    if (interrupted != 0) {
-        interrupted = 0;
-        throw Error("interrupted");
-    }
-}
-
-/// Waits for `is_ready`, and gives up early if the service that it waits for has stopped.
-void await(const std::string& service, const std::function<bool()>& is_ready) {
-    const auto deadline = std::chrono::steady_clock::now() + 120s;
-    while (!is_ready()) {
-        stop_if_interrupted();
-        if (!is_active(service) || std::chrono::steady_clock::now() > deadline) {
-            throw Error("{0} did not come up; `journalctl -u {0}` or its log says why", service);
-        }
-        std::this_thread::sleep_for(50ms);
-    }
-}
-
-bool succeeds(const Strings& command) {
-    return run_process(command).status == 0;
-}
 
 /// slurmctld drains a node whose slurmd, not yet restarted, reports fewer GPUs than the new slurm.conf has.
 void resume_if_drained_meanwhile(const std::string& node) {
@@ -179,9 +153,7 @@ void roll_back(const Plan& plan, bool with_slurmd) {
 void carry_out(const Plan& plan) {
     const bool with_slurmd = is_active("slurmd");
     back_up(plan.files);
-    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-        std::signal(signal, [](int) { interrupted = 1; });
-    }
+    defer_signals();
     if (plan.reload != setup::Reload::none) {
         write_atomically(unfinished_marker, "");
     }
@@ -189,7 +161,7 @@ void carry_out(const Plan& plan) {
         advance(plan, with_slurmd);
     } catch (const std::exception& error) {
         log("burroctl: {}", error.what());
-        interrupted = 0;
+        ignore_signals(); // a second Ctrl-C must not stop the way back
         roll_back(plan, with_slurmd);
         fs::remove(unfinished_marker);
         throw Error("the change was rolled back, and Slurm runs as before");

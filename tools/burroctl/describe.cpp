@@ -59,6 +59,10 @@ Strings daemon_lines(const Plan& plan) {
     return lines;
 }
 
+Strings groundwork_lines(const Plan& plan) {
+    return plan.groundwork ? plan.groundwork->in_words() : Strings{};
+}
+
 Strings access_lines(const Plan& plan) {
     Strings lines;
     for (const auto& folder : plan.access) {
@@ -104,9 +108,11 @@ std::string describe(const Plan& plan, bool with_diffs) {
         files.push_back(fmt::format("{:<6} the files that exempt these uids from the login limits: {}", action,
                                     fmt::join(uids, " ")));
     }
-    return diffs + (diffs.empty() ? "" : "\n") + section("Files", files) + section("Folders", access_lines(plan)) +
-           section("QOS and accounts", accounting_lines(plan)) + section("Users", plan.enrolments) +
-           section("Daemons", daemon_lines(plan)) + section("Notes", note_lines(plan));
+    return diffs + (diffs.empty() ? "" : "\n") +
+           section("First, because Slurm has no accounting yet", groundwork_lines(plan)) + section("Files", files) +
+           section("Folders", access_lines(plan)) + section("QOS and accounts", accounting_lines(plan)) +
+           section("Users", plan.enrolments) + section("Daemons", daemon_lines(plan)) +
+           section("Conflicts", plan.conflicts) + section("Notes", note_lines(plan));
 }
 
 std::string describe_as_json(const Plan& plan, bool with_diffs) {
@@ -117,10 +123,12 @@ std::string describe_as_json(const Plan& plan, bool with_diffs) {
             files.back()["diff"] = diff_of(file);
         }
     }
-    const nlohmann::ordered_json document{{"changed", plan.changes_anything()},   {"files", files},
-                                          {"accounting", accounting_lines(plan)}, {"users", plan.enrolments},
-                                          {"daemons", daemon_lines(plan)},        {"notes", note_lines(plan)},
-                                          {"folders", access_lines(plan)},        {"obstacles", plan.obstacles}};
+    const nlohmann::ordered_json document{
+        {"changed", plan.changes_anything()},   {"files", files},
+        {"accounting", accounting_lines(plan)}, {"users", plan.enrolments},
+        {"daemons", daemon_lines(plan)},        {"notes", note_lines(plan)},
+        {"folders", access_lines(plan)},        {"obstacles", plan.obstacles},
+        {"conflicts", plan.conflicts},          {"groundwork", groundwork_lines(plan)}};
     return document.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
 }
 

@@ -4,7 +4,9 @@
 #include "burro/policy/machine_rules.hpp"
 #include "burro/policy/policy_file.hpp"
 #include "burro/setup/slurm_files.hpp"
+#include "burro/slurm/session.hpp"
 #include "commands.hpp"
+#include "groundwork.hpp"
 #include "this_host.hpp"
 
 #include <algorithm>
@@ -88,7 +90,11 @@ std::string defaults_section(const Pool& pool) {
 int run_init(const InitOptions& options) {
     const Profile profile = parse_profile(options.profile);
     const setup::Host host = inspect_host();
-    const setup::ConfFile conf(required_slurm_conf(), setup::site_reader(read_from_disk));
+    const Path slurm_conf = slurm::config_path();
+    const std::string first_conf = std::filesystem::exists(slurm_conf) ? "" : first_slurm_conf(host);
+    const setup::ConfFile conf(slurm_conf, setup::site_reader([&](const Path& path) {
+                                   return first_conf.empty() ? read_file(path) : first_conf;
+                               }));
     const auto node = setup::find_node(conf, host, "");
     Machine machine = node.machine;
 
@@ -109,8 +115,12 @@ int run_init(const InitOptions& options) {
                     options.policy.string());
     }
     write_atomically(options.policy, text);
-    fmt::print("{}\nWrote {}. Edit it, then run `burroctl plan` and `burroctl apply`.\n", text,
-               options.policy.string());
+    fmt::print("{}\n", text);
+    if (!first_conf.empty()) {
+        write_atomically(slurm_conf, first_conf);
+        fmt::print("Slurm had no configuration, so there is now a {} for this machine.\n", slurm_conf.string());
+    }
+    fmt::print("Wrote {}. Edit it, then run `burroctl plan` and `burroctl apply`.\n", options.policy.string());
     return 0;
 }
 

@@ -1,18 +1,17 @@
 #include "plan.hpp"
 
-#include "burro/build_info.hpp"
 #include "burro/host/paths.hpp"
-#include "burro/host/process.hpp"
 #include "burro/host/project.hpp"
 #include "burro/host/published.hpp"
-#include "burro/host/users.hpp"
 #include "burro/policy/policy_file.hpp"
 #include "burro/policy/snapshot.hpp"
 #include "burro/setup/cluster_design.hpp"
+#include "burro/setup/conflicts.hpp"
 #include "burro/setup/slurm_files.hpp"
 #include "burro/slurm/associations.hpp"
-#include "burro/slurm/controller.hpp"
+#include "burro/slurm/plugin_file.hpp"
 #include "machine_plan.hpp"
+#include "obstacles.hpp"
 #include "sacctmgr.hpp"
 #include "this_host.hpp"
 
@@ -22,8 +21,6 @@
 
 namespace burro {
 namespace {
-
-using People = std::map<std::string, Person>;
 
 const Strings services{"burrod-control", "burrod-node", "burrod-web"};
 const Path control_user_file = "/etc/systemd/system/burrod-control.service.d/slurm-user.conf";
@@ -54,7 +51,9 @@ void add_changed_files(Plan& plan, const setup::FileTexts& texts) {
 void plan_files(Plan& plan, const Path& slurm_conf, const setup::FileTexts& texts, const People& people) {
     add_changed_files(plan, texts);
     const setup::ConfFile before(slurm_conf, read_from_disk);
-    const setup::ConfFile after(slurm_conf, [&](const Path& path) { return texts.at(path); });
+    const setup::ConfFile after(slurm_conf, [&](const Path& path) {
+        return texts.contains(path) ? std::optional(texts.at(path)) : std::nullopt;
+    });
     plan.reload = setup::reload_needed(before, after);
     const bool slurmd_files_change = std::ranges::any_of(plan.files, [](const FileChange& file) {
         return file.path.filename().string().ends_with("cgroup.conf") || file.path.filename() == "gres.conf";
@@ -62,16 +61,10 @@ void plan_files(Plan& plan, const Path& slurm_conf, const setup::FileTexts& text
     if (slurmd_files_change || std::filesystem::exists(unfinished_marker)) {
         plan.reload = setup::Reload::restart;
     }
-    if (plan.reload == setup::Reload::none) {
-        return;
+    if (plan.reload != setup::Reload::none) {
+        plan.obstacles = obstacles_to(before, after, people);
+        plan.conflicts = setup::conflicts({slurm_conf, setup::site_reader(read_from_disk)}, before, after);
     }
-    // With the controller down there is no queue to harm, and applying may be what brings it back.
-    const Queue queue = is_active("slurmctld") ? slurm::load_queue() : Queue{};
-    plan.obstacles = setup::harm_to_jobs(before, after, queue, [&](const QueuedJob& job) {
-        const auto owner = find_user(job.owner);
-        const auto person = owner ? people.find(owner->name) : people.end();
-        return person != people.end() && contains(person->second.accounts, job.account);
-    });
 }
 
 Strings preview_enrolments(const Cluster& cluster, const People& everyone) {
@@ -125,16 +118,10 @@ std::string inventory(const setup::FileTexts& ours, const setup::FileTexts& site
            '\n';
 }
 
-/// slurmctld dies at start-up if a listed plugin is missing.
-void check_plugin_is_found(const setup::Settings& site) {
-    Strings folders = split_list(setup::value_of(site, "PluginDir"), ':');
-    if (folders.empty()) {
-        folders.emplace_back(build_info::plugin_dir);
-    }
-    if (std::ranges::none_of(
-            folders, [](const Path& folder) { return std::filesystem::exists(folder / "job_submit_burro.so"); })) {
-        throw Error("job_submit_burro.so is not in Slurm's PluginDir ({}); it is installed to {}", join(folders, ":"),
-                    build_info::plugin_dir);
+/// The guard would take such a plugin out again at the restart.
+void check_plugin(slurm::Plugin plugin, const setup::Settings& site) {
+    if (const auto why = slurm::why_unloadable(plugin, setup::value_of(site, "PluginDir")); !why.empty()) {
+        throw Error("{}. Install a slurm-burro that was built for this Slurm", why);
     }
 }
 
@@ -213,10 +200,6 @@ Plan plan_other_host(const Cluster& cluster, const Path& slurm_conf, const setup
 
 } // namespace
 
-bool is_active(const std::string& service) {
-    return run_process({"systemctl", "is-active", "--quiet", service}).status == 0;
-}
-
 Policy read_policy(const Path& policy_file) {
     const auto text = read_file(policy_file, policy_size_limit);
     if (!text) {
@@ -233,14 +216,16 @@ Plan plan_apply(const Path& policy_file) {
         return plan_other_host(cluster, slurm_conf, texts);
     }
     const auto site = setup::ConfFile(slurm_conf, setup::site_reader(read_from_disk)).globals();
-    check_plugin_is_found(site);
+    check_plugin(slurm::Plugin::job_submit, site);
+    check_plugin(slurm::Plugin::spank, site);
 
     Plan plan{.needs_burrod = true, .node = cluster.here.node, .notes = notes};
-    const People people = slurm::load_people(slurm::Database());
+    plan.groundwork = plan_groundwork(slurm_conf, site, !plan.node.empty());
+    const People people = plan.groundwork ? People{} : slurm::load_people(slurm::Database());
     plan.enrolments = preview_enrolments(cluster, people);
 
     const std::string cluster_name = lower(setup::value_of(site, "ClusterName"));
-    const auto current = read_accounting(cluster_name);
+    const auto current = plan.groundwork ? setup::Accounting{} : read_accounting(cluster_name);
     const auto wanted = setup::design_accounting(cluster);
     plan.accounting = setup::accounting_changes(current, wanted, cluster_name);
     plan.final_accounting = setup::take_gpu_limits(plan.accounting);

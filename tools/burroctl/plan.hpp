@@ -2,6 +2,8 @@
 
 #include "burro/host/file.hpp"
 #include "burro/setup/impact.hpp"
+#include "groundwork.hpp"
+#include "services.hpp"
 
 namespace burro {
 
@@ -17,6 +19,7 @@ struct Plan {
     bool is_controller = true;
     bool needs_burrod = false;
     std::string node; ///< This host's name in slurm.conf.
+    std::optional<Groundwork> groundwork;
     Strings stop_services;
     std::vector<Strings> accounting;      ///< Arguments of sacctmgr.
     std::vector<Strings> undo_accounting; ///< Restores what `accounting` modifies.
@@ -27,13 +30,14 @@ struct Plan {
     setup::Reload reload = setup::Reload::none;
     std::vector<Strings> final_accounting; ///< What must wait until slurmctld has the new files.
 
+    Strings conflicts;
     Strings notes;
     /// What the policy asks for and cannot have yet, each with what to do about it.
     std::vector<std::pair<std::string, std::string>> gaps;
     Strings obstacles; ///< Any of these stops the plan from being carried out.
 
     [[nodiscard]] bool changes_anything() const {
-        return !stop_services.empty() || !accounting.empty() || !files.empty() || !access.empty() ||
+        return groundwork || !stop_services.empty() || !accounting.empty() || !files.empty() || !access.empty() ||
                !start_services.empty() || !enrolments.empty() || reload != setup::Reload::none ||
                !final_accounting.empty();
     }
@@ -41,8 +45,6 @@ struct Plan {
 
 /// Exists from the first change to a file until the daemons have read it.
 inline const Path unfinished_marker = "/var/lib/burro/unfinished";
-
-bool is_active(const std::string& service);
 
 Policy read_policy(const Path& policy_file);
 

@@ -45,6 +45,19 @@ setup::Accounting read_accounting(const std::string& cluster) {
     return {qos.get(), accounts};
 }
 
+Strings holders_of_budgets() {
+    Strings holders;
+    for (const auto& [kind, name] : {std::pair{"qos", "Name"}, {"association", "Account"}}) {
+        for (const auto& [holder, limits] : show({kind}, name, {"GrpTRESMins", "GrpWall", "MaxTRESMins"})) {
+            if (!contains(holders, holder) &&
+                std::ranges::any_of(limits, [](const setup::Setting& limit) { return !limit.value.empty(); })) {
+                holders.push_back(holder);
+            }
+        }
+    }
+    return holders;
+}
+
 void run_sacctmgr(const Strings& arguments) {
     Strings command{"sacctmgr", "--immediate"};
     command.insert(command.end(), arguments.begin(), arguments.end());

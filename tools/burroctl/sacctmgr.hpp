@@ -7,6 +7,9 @@ namespace burro {
 
 setup::Accounting read_accounting(const std::string& cluster);
 
+/// The QOS and accounts with a limit on time used, which ends running jobs once it is spent.
+Strings holders_of_budgets();
+
 void run_sacctmgr(const Strings& arguments);
 
 } // namespace burro

@@ -56,7 +56,7 @@ std::optional<std::string> read_from_disk(const Path& path) {
 Path required_slurm_conf() {
     const Path path = fs::absolute(slurm::config_path());
     if (!fs::exists(path)) {
-        throw Error("there is no {}. slurm-burro needs a working Slurm with accounting; SLURM_CONF names another path",
+        throw Error("there is no {}. `burroctl init` writes one for a new machine; SLURM_CONF names another path",
                     path.string());
     }
     return path;

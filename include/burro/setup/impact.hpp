@@ -10,9 +10,13 @@ enum class Reload { none, reconfigure, restart };
 
 Reload reload_needed(const ConfFile& before, const ConfFile& after);
 
+/// What slurmdbd holds that bears on the jobs.
+struct Accounts {
+    std::function<bool(const QueuedJob&)> has_association; ///< Whether the owner is in the job's account.
+    Strings budgets;                                       ///< QOS and accounts with a limit on time used.
+};
+
 /// Each way in which a job in the queue would be killed or never start, with what to do about it.
-/// `has_association` tells whether a job's owner is in the job's account.
-Strings harm_to_jobs(const ConfFile& before, const ConfFile& after, const Queue& queue,
-                     const std::function<bool(const QueuedJob&)>& has_association);
+Strings harm_to_jobs(const ConfFile& before, const ConfFile& after, const Queue& queue, const Accounts& accounts);
 
 } // namespace burro::setup

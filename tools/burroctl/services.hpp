@@ -1,0 +1,22 @@
+#pragma once
+
+#include "burro/base/text.hpp"
+
+#include <functional>
+
+// Waiting for daemons, in a way that a signal can cut short.
+namespace burro {
+
+bool is_active(const std::string& service);
+bool succeeds(const Strings& command);
+
+/// From now on, signals that would end the process only make stop_if_interrupted throw.
+void defer_signals();
+void stop_if_interrupted();
+/// From now on they do nothing, here and in child processes.
+void ignore_signals();
+
+/// Waits for `is_ready`. Throws Error if the service that it waits for stops, or takes too long.
+void await(const std::string& service, const std::function<bool()>& is_ready);
+
+} // namespace burro
