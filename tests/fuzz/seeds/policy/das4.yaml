@@ -1,0 +1,1 @@
+../../../../etc/examples/das4.yaml

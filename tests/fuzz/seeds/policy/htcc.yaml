@@ -1,0 +1,1 @@
+../../../../etc/examples/htcc.yaml

@@ -1,0 +1,2 @@
+add_executable(flood flood.cpp)
+target_link_libraries(flood PRIVATE burro)
