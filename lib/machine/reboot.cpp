@@ -37,6 +37,19 @@ std::map<std::string, Reboot> reboot_reservations(const Pool& pool) {
     return ours;
 }
 
+std::optional<Reboot> reserved_reboot(const Pool& pool) {
+    const auto ours = reboot_reservations(pool);
+    return ours.empty() ? std::nullopt : std::optional(ours.begin()->second);
+}
+
+void relay_reboots(const Cluster& cluster) {
+    for (const Pool& pool : cluster.pools) {
+        if (cluster.here.is_controller && pool.machine.name != cluster.here.node) {
+            publish_reboot(reserved_reboot(pool), reboot_notice_of(cluster, pool));
+        }
+    }
+}
+
 void delete_reservation(const std::string& name) {
     output_of({"scontrol", "delete", "ReservationName=" + name});
 }

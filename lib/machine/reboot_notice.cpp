@@ -1,5 +1,6 @@
 // The part of reboot.hpp that needs no libslurm, and so can be linked into the plugin.
 
+#include "burro/host/paths.hpp"
 #include "burro/machine/processes.hpp"
 #include "burro/machine/reboot.hpp"
 
@@ -10,8 +11,6 @@
 
 namespace burro::machine {
 namespace {
-
-constexpr const char* notice_file = "/run/burro-machine/reboot";
 
 Timestamp time_after(const std::string& text, std::string_view key, std::uint64_t per_second = 1) {
     return Timestamp{Seconds{figure(text, key).value_or(0) / per_second}};
@@ -33,7 +32,12 @@ std::optional<ScheduledShutdown> scheduled_shutdown() {
     return shutdown.time == Timestamp{} ? std::nullopt : std::optional(shutdown);
 }
 
-std::optional<Reboot> published_reboot() {
+std::string reboot_notice_of(const Cluster& cluster, const Pool& pool) {
+    return pool.machine.name == cluster.here.node ? own_reboot_notice
+                                                  : fmt::format("{}/reboot.{}", paths::control_dir, pool.policy.pool);
+}
+
+std::optional<Reboot> published_reboot(const std::string& notice_file) {
     const std::string text = read_kernel_file(notice_file);
     if (figure(text, "format") != 1U) {
         return std::nullopt;
@@ -41,7 +45,7 @@ std::optional<Reboot> published_reboot() {
     return Reboot{time_after(text, "time"), time_after(text, "start"), time_after(text, "end")};
 }
 
-void publish_reboot(const std::optional<Reboot>& reboot) {
+void publish_reboot(const std::optional<Reboot>& reboot, const std::string& notice_file) {
     if (!reboot) {
         std::filesystem::remove(notice_file);
         return;

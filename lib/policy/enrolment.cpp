@@ -27,6 +27,16 @@ std::optional<UserClass> class_for(const Pool& pool, const Person& person) {
 
 } // namespace
 
+void EnrolmentChange::apply_to(Person& person) const {
+    std::erase_if(person.accounts, [&](const std::string& account) { return contains(remove, account); });
+    if (!add.empty()) {
+        person.accounts.push_back(add);
+    }
+    if (!make_default.empty()) {
+        person.default_account = make_default;
+    }
+}
+
 void choose_people_to_settle(const Pool& pool, std::map<std::string, Person>& people) {
     const auto enrolled = [&](const auto& entry) { return is_enrolled(pool, entry.second); };
     if (std::ranges::any_of(people, enrolled)) {

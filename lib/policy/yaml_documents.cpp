@@ -64,8 +64,10 @@ std::vector<YAML::Node> yaml_documents(const std::string& text) {
         const auto lines = split(plain, '\n');
         const auto line = static_cast<std::size_t>(std::max(error.mark.line, 0));
         const auto shown = line < lines.size() ? lines[line].substr(0, 80) : "";
-        throw MistakeOnLine(error.mark.line + 1, shown.starts_with('\t') ? "YAML indents with spaces, not tabs"
-                                          : printable(fmt::format("not YAML: {} in '{}'", error.msg, trim(shown))));
+        throw MistakeOnLine(error.mark.line + 1,
+                            shown.starts_with('\t')
+                                ? "YAML indents with spaces, not tabs"
+                                : printable(fmt::format("not YAML: {} in '{}'", error.msg, trim(shown))));
     }
 }
 

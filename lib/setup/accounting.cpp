@@ -2,6 +2,7 @@
 
 #include "burro/base/error.hpp"
 #include "burro/policy/priority.hpp"
+#include "burro/setup/node.hpp"
 
 #include <algorithm>
 
@@ -99,7 +100,7 @@ void add_changes(std::vector<Strings>& calls, const std::string& kind, const Str
     }
 }
 
-void add_pool(Accounting& wanted, const Pool& pool) {
+void add_pool(Accounting& wanted, const Pool& pool, std::size_t external_jobs) {
     const auto member = pool.batch_qos(UserClass::member);
     const Seconds member_time = pool.batch_time_limit(UserClass::member);
     Strings member_qos{member, pool.interactive_qos()};
@@ -110,7 +111,7 @@ void add_pool(Accounting& wanted, const Pool& pool) {
         const auto external = pool.batch_qos(UserClass::external);
         const auto memory =
             pool.policy.memory.enforce ? "mem=" + slurm_size(pool.memory_limit(UserClass::external)) : "";
-        Settings for_external{{"GrpTRES", memory}};
+        Settings for_external{{"GrpTRES", memory}, {"GrpSubmit", std::to_string(external_jobs)}};
         Settings for_members{{"GrpTRES", cpus(pool)}};
         if (pool.uses_gang()) {
             // Through the partition's QOS, an external job counts everyone's CPUs. Members count only each other's.
@@ -142,8 +143,8 @@ Settings partition_qos(const PartitionRules& rules) {
 } // namespace
 
 const Strings& qos_fields() {
-    static const Strings fields{"Priority",    "MaxWall",       "GrpTRES", "Flags",   "Preempt",
-                                "PreemptMode", "MinPrioThresh", "MinTRES", "MaxTRES", "MaxJobsPU"};
+    static const Strings fields{"Priority",      "MaxWall", "GrpTRES", "Flags",     "Preempt",  "PreemptMode",
+                                "MinPrioThresh", "MinTRES", "MaxTRES", "MaxJobsPU", "GrpSubmit"};
     return fields;
 }
 
@@ -155,7 +156,10 @@ const Strings& account_fields() {
 Accounting design_accounting(const Cluster& cluster) {
     Accounting wanted;
     for (const Pool& pool : cluster.pools) {
-        add_pool(wanted, pool);
+        // With its table of jobs full, slurmctld would refuse members too.
+        add_pool(wanted, pool,
+                 std::max<std::size_t>(
+                     cluster.policy.queue.max_jobs.value_or(slurms_job_count) / 2 / cluster.pools.size(), 1));
     }
     for (const Partition& partition : cluster.partitions) {
         if (partition.rules.needs_qos()) {

@@ -50,6 +50,14 @@ void find_controller(const Settings& site, const Host& host, Cluster& cluster) {
     cluster.here.is_backup = own != names.end() && own != names.begin();
 }
 
+/// The site's, unless the policy's arrays need more. Nothing if Slurm's own default will do.
+std::optional<unsigned> job_count(const Policy::QueueSize& queue, const Settings& site) {
+    constexpr unsigned arrays_at_once = 5;
+    const auto sites = parse_number<unsigned>(value_of(site, "MaxJobCount"));
+    const unsigned needed = arrays_at_once * queue.max_array.value_or(0);
+    return queue.max_jobs ? queue.max_jobs : needed > sites.value_or(slurms_job_count) ? needed : sites;
+}
+
 void add_pool(const Policy& policy, const Host& host, NodeTable& nodes, Cluster& cluster) {
     // On another host than the controller, "this host" would give each host a different pool.
     const bool is_on_controller = policy.node.name.empty() && !cluster.here.is_controller && nodes.all().size() > 1;
@@ -151,6 +159,7 @@ Cluster design_cluster(const Policy& policy, const Host& host, const ConfFile& s
     Cluster cluster{
         .policy = policy, .node_count = static_cast<unsigned>(nodes.all().size()), .here = {nodes.name_of(host)}};
     find_controller(slurm_conf.globals(), host, cluster);
+    cluster.policy.queue.max_jobs = job_count(policy.queue, slurm_conf.globals());
     for (const auto& rules : policy.nodes) {
         for (auto* node : nodes.listed(rules.nodes)) {
             add_hardware(*node, rules);

@@ -65,15 +65,12 @@ void add_resources(SettingsBuilder& out, const Cluster& cluster) {
 }
 
 void add_queue_size(SettingsBuilder& out, const Policy::QueueSize& queue) {
-    constexpr unsigned slurms_own = 10'000;
-    constexpr unsigned arrays_at_once = 5;
-    const unsigned sites = parse_number<unsigned>(out.site("MaxJobCount")).value_or(slurms_own);
     if (queue.max_array) {
         // It limits the index, and arrays often count from 1.
         out.set("MaxArraySize", std::to_string(*queue.max_array + 1));
     }
-    if (queue.max_jobs || arrays_at_once * queue.max_array.value_or(0) > sites) {
-        out.set("MaxJobCount", std::to_string(queue.max_jobs.value_or(arrays_at_once * queue.max_array.value_or(0))));
+    if (queue.max_jobs) {
+        out.set("MaxJobCount", std::to_string(*queue.max_jobs));
     }
 }
 

@@ -35,7 +35,7 @@ using namespace burro;
 struct Published {
     std::shared_ptr<const Cluster> cluster;
     std::shared_ptr<const Rosters> rosters;
-    std::optional<Reboot> reboot; ///< Of this host.
+    std::map<const Pool*, Reboot> reboots;
     std::vector<const Pool*> open_gates;
 };
 
@@ -47,10 +47,13 @@ Published published() {
     static std::mutex mutex;
     const std::lock_guard lock(mutex);
     if (folders.has_changed()) {
-        latest = {cluster.current(), rosters.current(), machine::published_reboot()};
+        latest = {cluster.current(), rosters.current()};
         for (const Pool& pool : latest.cluster ? std::span(latest.cluster->pools) : std::span<const Pool>()) {
             if (::access(open_gate_marker(pool).c_str(), F_OK) == 0) {
                 latest.open_gates.push_back(&pool);
+            }
+            if (const auto reboot = machine::published_reboot(machine::reboot_notice_of(*latest.cluster, pool))) {
+                latest.reboots.emplace(&pool, *reboot);
             }
         }
     }
@@ -78,12 +81,11 @@ bool has_account(const Rosters* rosters, Uid user) {
            std::ranges::any_of(*rosters, [&](const auto& entry) { return entry.second.contains(user); });
 }
 
-void tell_of_reboot(const std::optional<Reboot>& reboot, const job_desc_msg_t& job, char** message) {
+void tell_of_reboot(const Reboot& reboot, const job_desc_msg_t& job, char** message) {
     // Slurm shortens a job to its --time-min to make it fit, and one that asks for a later start expects to wait.
     const Minutes shortest{std::min(job.time_limit, job.time_min)};
-    if (reboot && job.reservation == nullptr &&
-        reboot->holds_up(shortest, std::max(now(), Timestamp{Seconds{job.begin_time}}))) {
-        tell(message, machine::explain_reboot(*reboot, now()));
+    if (job.reservation == nullptr && reboot.holds_up(shortest, std::max(now(), Timestamp{Seconds{job.begin_time}}))) {
+        tell(message, machine::explain_reboot(reboot, now()));
     }
 }
 
@@ -120,8 +122,8 @@ int submit(const Published& state, job_desc_msg_t& job, char** message) {
             tell(message, answer_inquiry(*pool, *admission, request));
         }
         slurm::apply_to_submission(*admission, job);
-        if (pool->machine.name == cluster.here.node) {
-            tell_of_reboot(state.reboot, job, message);
+        if (const auto reboot = state.reboots.find(pool); reboot != state.reboots.end()) {
+            tell_of_reboot(reboot->second, job, message);
         }
         if (standing(*pool) != UserClass::member && std::ranges::count(state.open_gates, pool) > 0) {
             job.begin_time = std::max(job.begin_time, (now() + gate_deferral).time_since_epoch().count());

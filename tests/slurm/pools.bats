@@ -100,3 +100,22 @@ where() { squeue -h -j "$1" -o '%P %a %N'; }
     same "$(from_login guest1 sinter -- hostname)" ws2
     has "$(from_login newcomer sinter -- hostname)" node1
 }
+
+@test "a pool's reboot is told to its jobs and to sinter, wherever they come from" {
+    local name
+    name=optics-reboot-$(date -d '75 minutes' +%s) # as burro-machine makes it on ws1
+    scontrol create reservation "Reservation=$name" StartTime=now+1hour Duration=30 Nodes=ws1 Users=root Flags=MAINT
+    is_told() { as member1 sbatch --test-only --wrap true "$@" 2>&1 | grep 'the machine reboots'; }
+    eventually is_told -p optics
+    run ! is_told -p genomes
+    run from_login member1 sinter --immediate -- true
+    scontrol delete "Reservation=$name"
+    has "$output" "sinter: the machine reboots"
+}
+
+@test "external users cannot fill the controller's table of jobs" {
+    submit guest2 -p optics --hold --array=1-1000
+    submit guest2 -p optics --hold --array=1-1000
+    refused_job QOSGrpSubmitJobsLimit guest2 -p optics --hold --array=1-1000
+    submit member1 --hold --array=1-1000
+}

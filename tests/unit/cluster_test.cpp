@@ -31,7 +31,8 @@ FileReader reader(const FileTexts& files) {
     return [&files](const auto& path) { return files.contains(path) ? std::optional(files.at(path)) : std::nullopt; };
 }
 
-SlurmFiles design(const std::string& policy, const FileTexts& site = {{slurm_conf, head + nodes}}, const std::string& host = "head") {
+SlurmFiles design(const std::string& policy, const FileTexts& site = {{slurm_conf, head + nodes}},
+                  const std::string& host = "head") {
     return design_files(parse_policy(policy, "p.yaml"), {.name = host}, slurm_conf, reader(site));
 }
 
@@ -120,7 +121,8 @@ TEST_CASE("a cluster's policy that cannot work is refused with the cause") {
         {"pools: {a: }", "p.yaml:1: 'profile' is missing"},
         {"partitions:", "no pool and no partition"},
         {"partitions:\n  p:\n    max_time: 1d", "p.yaml:2: the partition 'p' needs its nodes"},
-        {"partitions:\n  p:\n    nodes: all\n    max_gpu: 1", "p.yaml:4: unknown key 'max_gpu'; did you mean 'max_gpus'?"},
+        {"partitions:\n  p:\n    nodes: all\n    max_gpu: 1",
+         "p.yaml:4: unknown key 'max_gpu'; did you mean 'max_gpus'?"},
         {"partitons: {}", "did you mean 'partitions'?"},
         {"partitions: {p: {nodes: n7}}", "names the node n7"},
         {"partitions: {p: {nodes: cpu1, gpu_required: yes}}", "none of its nodes has one"},
@@ -143,20 +145,23 @@ TEST_CASE("a cluster's policy that cannot work is refused with the cause") {
 }
 
 TEST_CASE("a job that names no partition goes where it suits, unless the site has a default") {
-    const std::string policy = two_pools + "partitions:\n  cpu: {nodes: 'cpu[1-2]', takes: batch}\n  gpu: {nodes: n01}\n";
+    const std::string policy =
+        two_pools + "partitions:\n  cpu: {nodes: 'cpu[1-2]', takes: batch}\n  gpu: {nodes: n01}\n";
     const Cluster cluster = design(policy).cluster;
     CHECK(route(cluster, member_of("b"), {}) == "b");
     CHECK(route(cluster, member_of(""), {}) == "cpu");
     CHECK(route(cluster, member_of(""), {.gres_per_node = "gpu:1"}) == "gpu");
     CHECK(route(cluster, member_of(""), {.interactive = true}) == "gpu");
 
-    const Cluster with_own = design(policy, {{slurm_conf, head + nodes + "PartitionName=old Nodes=n06 Default=YES"}}).cluster;
+    const Cluster with_own =
+        design(policy, {{slurm_conf, head + nodes + "PartitionName=old Nodes=n06 Default=YES"}}).cluster;
     CHECK(route(with_own, member_of("b"), {}) == "old");
     CHECK(std::holds_alternative<NotOurs>(judge_submission(with_own, member_of("b"), {})));
 }
 
 TEST_CASE("no request that a partition accepts is over its limits") {
-    const Cluster cluster = design("partitions: {p: {nodes: all, gpu_required: yes, max_gpus: 4, max_nodes: 3, max_time: 1h}}").cluster;
+    const Cluster cluster =
+        design("partitions: {p: {nodes: all, gpu_required: yes, max_gpus: 4, max_nodes: 3, max_time: 1h}}").cluster;
     std::mt19937 random(2);
     const auto up_to = [&](unsigned most) { return static_cast<unsigned>(random() % (most + 1)); };
     for (int round = 0; round < 2000; ++round) {

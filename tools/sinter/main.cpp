@@ -81,8 +81,7 @@ bool agrees_to(const std::string& question) {
            contains({"", "y", "yes"}, lower(trim(answer.data())));
 }
 
-void offer_to_end_before_reboot(Seconds usual_time, SinterArguments& arguments) {
-    const auto reboot = machine::published_reboot();
+void offer_to_end_before_reboot(const std::optional<Reboot>& reboot, Seconds usual_time, SinterArguments& arguments) {
     if (!reboot) {
         return;
     }
@@ -145,7 +144,9 @@ const Pool* pool_for_session(const Cluster& cluster, const OwnStanding& standing
     if (pool != nullptr && pool->machine.name == cluster.here.node) {
         // On the node itself the display is within reach as it is, and Slurm may have no forwarding set up.
         std::erase_if(arguments.salloc_options, [](const std::string& option) { return option.starts_with("--x11"); });
-        offer_to_end_before_reboot(usual_time, arguments);
+        offer_to_end_before_reboot(machine::published_reboot(), usual_time, arguments);
+    } else if (pool != nullptr) {
+        offer_to_end_before_reboot(machine::reserved_reboot(*pool), usual_time, arguments);
     }
     if (const Partition* ordinary =
             cluster.partition_named(route(cluster, standing, {.partition = partition, .interactive = true}))) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "burro/policy/cluster.hpp"
 #include "burro/policy/machine_rules.hpp"
 
 // Reboots that logind has scheduled. A scheduled halt or power-off is treated alike.
@@ -12,9 +13,18 @@ struct ScheduledShutdown {
 
 std::optional<ScheduledShutdown> scheduled_shutdown();
 
-/// The reboot that has a reservation, for the plugin and for sinter. Reading it never waits or throws.
-std::optional<Reboot> published_reboot();
-void publish_reboot(const std::optional<Reboot>& reboot);
+/// Tells the plugin and sinter of this host's reboot, once that has a reservation.
+inline constexpr const char* own_reboot_notice = "/run/burro-machine/reboot";
+/// On the controller, `burrod control` keeps one for each pool on another host.
+std::string reboot_notice_of(const Cluster& cluster, const Pool& pool);
+void relay_reboots(const Cluster& cluster);
+
+/// It never waits or throws.
+std::optional<Reboot> published_reboot(const std::string& notice_file = own_reboot_notice);
+void publish_reboot(const std::optional<Reboot>& reboot, const std::string& notice_file = own_reboot_notice);
+
+/// The pool's next reboot, as slurmctld knows it. For any host.
+std::optional<Reboot> reserved_reboot(const Pool& pool);
 
 /// "Sat 2027-01-02 15:04", in the local zone.
 std::string local_time(Timestamp time);

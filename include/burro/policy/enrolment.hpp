@@ -30,6 +30,7 @@ struct EnrolmentChange {
     Strings remove;
 
     [[nodiscard]] bool changes_accounts() const { return !add.empty() || !make_default.empty() || !remove.empty(); }
+    void apply_to(Person& person) const;
 };
 
 /// Keeps those who are enrolled. While nobody is, all who have any account on the cluster ask to join.

@@ -6,6 +6,9 @@
 // The nodes, as slurm.conf describes them and as the policy changes them.
 namespace burro::setup {
 
+/// MaxJobCount, where slurm.conf has none.
+inline constexpr unsigned slurms_job_count = 10'000;
+
 /// What we need to know of the host and of its Slurm.
 struct Host {
     std::string name;

@@ -54,10 +54,16 @@ Queue made_up_queue(const Cluster& cluster, const Pool& pool, std::uint32_t coun
 int run(std::uint32_t jobs) {
     const Cluster cluster = applied_cluster();
     const Pool& pool = cluster.pools.back();
-    const Standing standing = [&](const Pool& each) { return &each == &pool ? UserClass::member : UserClass::external; };
+    const Standing standing = [&](const Pool& each) {
+        return &each == &pool ? UserClass::member : UserClass::external;
+    };
     report("reading the snapshot", 11, applied_cluster);
-    report("judging a job for the last pool", 1001, [&] { std::get<Admission>(judge_submission(cluster, standing, {.gres_per_node = "gpu:1"})); });
-    report("judging a job for an ordinary partition", 1001, [&] { std::get<Placement>(judge_submission(cluster, standing, {.partition = "compute", .nodes = 100})); });
+    report("judging a job for the last pool", 1001, [&] {
+        std::get<Admission>(
+            judge_submission(cluster, standing, {.partition = pool.policy.batch.partition, .gres_per_node = "gpu:1"}));
+    });
+    report("judging a job for an ordinary partition", 1001,
+           [&] { std::get<Placement>(judge_submission(cluster, standing, {.partition = "compute", .nodes = 100})); });
 
     const Queue queue = made_up_queue(cluster, pool, jobs);
     report("choosing GPU victims", 11, [&] { choose_reclaim(pool, queue, {}, now()).value(); });
@@ -72,5 +78,6 @@ int run(std::uint32_t jobs) {
 } // namespace
 
 int main(int argc, char** argv) {
-    return guarded_main("bench_rules", [&] { return run(parse_number<std::uint32_t>(argc == 2 ? argv[1] : "").value()); });
+    return guarded_main("bench_rules",
+                        [&] { return run(parse_number<std::uint32_t>(argc == 2 ? argv[1] : "").value()); });
 }

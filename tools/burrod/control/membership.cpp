@@ -46,20 +46,6 @@ EnrolmentChange decide(const Pool& pool, Person& person, const Roster& roster) {
     return change;
 }
 
-auto rules_of(const Pool& pool) {
-    return [&pool](Person& person, const Roster& roster) {
-        const auto change = decide(pool, person, roster);
-        const auto is_ours = [&](const std::string& account) { return pool.class_of_account(account).has_value(); };
-        return Membership::Outcome{change, std::ranges::any_of(person.accounts_with_jobs, is_ours)};
-    };
-}
-
-auto rules_of(const Cluster& cluster) {
-    return [&cluster](const Person& person, const Roster&) {
-        return Membership::Outcome{settle_common_account(cluster, person)};
-    };
-}
-
 } // namespace
 
 Membership::Membership() {
@@ -83,71 +69,101 @@ std::map<std::string, UserClass> Membership::classes_of(Uid user) const {
     return classes;
 }
 
-void Membership::publish(const std::string& name, const Roster& roster) {
-    Rosters next = m_rosters; // only we write it, under m_writing
-    next[name] = roster;
-    if (const auto text = encode_snapshot(next); read_file(paths::roster_snapshot) != text) {
+void Membership::publish(Rosters rosters) {
+    if (const auto text = encode_snapshot(rosters); read_file(paths::roster_snapshot) != text) {
         write_atomically(paths::roster_snapshot, text, 0600);
     }
     const std::lock_guard lock(m_reading);
-    m_rosters = std::move(next);
+    m_rosters = std::move(rosters);
 }
 
-std::vector<Membership::Outcome> Membership::settle_people(const std::string& roster_name,
-                                                           const Policy::Project& project, People people,
-                                                           const Decide& decide) {
-    look_up_people(project, people);
+Membership::Round Membership::round_for(const Pool& pool, People people) {
+    look_up_people(pool.policy.project, people);
+    return {pool.policy.pool, std::move(people), [&pool](Person& person, const Roster& roster) {
+                const auto change = decide(pool, person, roster);
+                const auto is_ours = [&](const std::string& account) {
+                    return pool.class_of_account(account).has_value();
+                };
+                return Outcome{change, std::ranges::any_of(person.accounts_with_jobs, is_ours)};
+            }};
+}
+
+Membership::Round Membership::round_for(const Cluster& cluster, People people) {
+    look_up_people({}, people);
+    return {cluster.common_account(), std::move(people), [&cluster](const Person& person, const Roster&) {
+                return Outcome{settle_common_account(cluster, person)};
+            }};
+}
+
+std::vector<Membership::Outcome> Membership::play(std::vector<Round> rounds, const Strings& only) {
     const std::lock_guard lock(m_writing);
     std::optional<slurm::Database> database(std::in_place);
-    auto stored = slurm::load_people(*database, people.size() == 1 ? Strings{people.begin()->first} : Strings{});
-    Roster next = roster(roster_name);
+    auto stored = slurm::load_people(*database, only);
+    Rosters next = m_rosters; // its only writer holds m_writing
     std::vector<Outcome> outcomes;
-    for (auto& [name, person] : people) {
-        person.accounts = stored[name].accounts;
-        person.default_account = stored[name].default_account;
-        try {
-            const Outcome outcome = decide(person, next);
-            const EnrolmentChange& change = outcome.change;
-            if (change.changes_accounts()) {
-                slurm::change_enrolment(*database, name, change);
-                log("{}: added to [{}], removed from [{}]", name, change.add, join(change.remove, ", "));
+    for (auto& round : rounds) {
+        Roster& roster = next[round.roster];
+        for (auto& [name, person] : round.people) {
+            person.accounts = stored[name].accounts;
+            person.default_account = stored[name].default_account;
+            try {
+                const Outcome outcome = round.decide(person, roster);
+                if (const auto& change = outcome.change; change.changes_accounts()) {
+                    slurm::change_enrolment(*database, name, change);
+                    change.apply_to(stored[name]);
+                    log("{}: added to [{}], removed from [{}]", name, change.add, join(change.remove, ", "));
+                }
+                if (outcome.change.user_class) {
+                    roster[person.uid] = *outcome.change.user_class;
+                } else {
+                    roster.erase(person.uid);
+                }
+                outcomes.push_back(outcome);
+            } catch (const Error& error) {
+                if (!only.empty()) {
+                    throw;
+                }
+                log("{}: {}", name, error.what());
+                database.emplace(); // drops the half-made change
             }
-            if (change.user_class) {
-                next[person.uid] = *change.user_class;
-            } else {
-                next.erase(person.uid);
-            }
-            outcomes.push_back(outcome);
-        } catch (const Error& error) {
-            if (people.size() == 1) {
-                throw;
-            }
-            log("{}: {}", name, error.what());
-            database.emplace(); // drops the half-made change
         }
     }
-    publish(roster_name, next);
+    publish(std::move(next));
     return outcomes;
 }
 
-Membership::Outcome Membership::settle_one(const std::string& roster_name, const Policy::Project& project,
-                                           const std::string& user, Person::Wish wish, const Decide& decide) {
-    const auto outcomes = settle_people(roster_name, project, {{user, Person{.wish = wish}}}, decide);
+std::vector<Membership::Outcome> Membership::settle_one(const std::string& user, std::vector<Round> rounds) {
+    auto outcomes = play(std::move(rounds), {user});
     if (outcomes.empty()) {
         throw Error("there is no user called '{}'", printable(user));
     }
-    if (!outcomes.front().change.add.empty()) {
-        await_controller(user, outcomes.front().change.add);
+    // Changes reach slurmctld in order, so the last one tells for all.
+    const auto last =
+        std::find_if(outcomes.rbegin(), outcomes.rend(), [](const auto& each) { return !each.change.add.empty(); });
+    if (last != outcomes.rend()) {
+        await_controller(user, last->change.add);
     }
-    return outcomes.front();
+    return outcomes;
 }
 
 Membership::Outcome Membership::settle(const Pool& pool, const std::string& user, Person::Wish wish) {
-    return settle_one(pool.policy.pool, pool.policy.project, user, wish, rules_of(pool));
+    return settle_one(user, {round_for(pool, {{user, Person{.wish = wish}}})}).front();
 }
 
 Membership::Outcome Membership::settle(const Cluster& cluster, const std::string& user, Person::Wish wish) {
-    return settle_one(cluster.common_account(), {}, user, wish, rules_of(cluster));
+    return settle_one(user, {round_for(cluster, {{user, Person{.wish = wish}}})}).front();
+}
+
+std::vector<Membership::Outcome> Membership::join_all(const Cluster& cluster, const std::string& user) {
+    const People joiner{{user, Person{.wish = Person::Wish::join}}};
+    std::vector<Round> rounds;
+    for (const Pool& pool : cluster.pools) {
+        rounds.push_back(round_for(pool, joiner));
+    }
+    if (!cluster.common_account().empty()) {
+        rounds.push_back(round_for(cluster, joiner));
+    }
+    return settle_one(user, std::move(rounds));
 }
 
 void Membership::settle_all(const Cluster& cluster) {
@@ -164,20 +180,21 @@ void Membership::settle_all(const Cluster& cluster) {
         }
         return people;
     };
-    // One project's missing group must not hold up the others.
-    std::exception_ptr failure;
+    std::vector<Round> rounds;
+    std::exception_ptr failure; // one project's missing group must not hold up the others
     for (const Pool& pool : cluster.pools) {
+        People people = everyone;
+        choose_people_to_settle(pool, people);
         try {
-            People people = everyone;
-            choose_people_to_settle(pool, people);
-            settle_people(pool.policy.pool, pool.policy.project, with_roster(people, pool.policy.pool), rules_of(pool));
+            rounds.push_back(round_for(pool, with_roster(std::move(people), pool.policy.pool)));
         } catch (const Error&) {
             failure = std::current_exception();
         }
     }
     if (const auto common = cluster.common_account(); !common.empty()) {
-        settle_people(common, {}, with_roster(everyone, common), rules_of(cluster));
+        rounds.push_back(round_for(cluster, with_roster(everyone, common)));
     }
+    play(std::move(rounds), {});
     if (failure) {
         std::rethrow_exception(failure);
     }

@@ -22,6 +22,8 @@ public:
     Outcome settle(const Pool& pool, const std::string& user, Person::Wish wish);
     /// The cluster must have a common account.
     Outcome settle(const Cluster& cluster, const std::string& user, Person::Wish wish);
+    /// Enrols the user wherever they may be. Returns an outcome for each pool, and then for the common account.
+    std::vector<Outcome> join_all(const Cluster& cluster, const std::string& user);
 
     /// Settles every enrolled user. While a pool has none, it takes in all who have any account on the cluster.
     void settle_all(const Cluster& cluster);
@@ -33,13 +35,21 @@ public:
 
 private:
     using People = std::map<std::string, Person>;
-    using Decide = std::function<Outcome(Person&, const Roster&)>;
 
-    Outcome settle_one(const std::string& roster_name, const Policy::Project& project, const std::string& user,
-                       Person::Wish wish, const Decide& decide);
-    std::vector<Outcome> settle_people(const std::string& roster_name, const Policy::Project& project, People people,
-                                       const Decide& decide);
-    void publish(const std::string& name, const Roster& roster);
+    /// Some people, and the rules by which they get one roster's accounts.
+    struct Round {
+        std::string roster;
+        People people;
+        std::function<Outcome(Person&, const Roster&)> decide;
+    };
+    static Round round_for(const Pool& pool, People people);
+    static Round round_for(const Cluster& cluster, People people);
+
+    /// The rounds are for `user` alone. Returns an outcome for each.
+    std::vector<Outcome> settle_one(const std::string& user, std::vector<Round> rounds);
+    /// `only` names the one user of the rounds, whose failure is thrown. Of many, each failure is logged.
+    std::vector<Outcome> play(std::vector<Round> rounds, const Strings& only);
+    void publish(Rosters rosters);
 
     std::mutex m_writing; ///< Never held during a name service look-up, which may hang.
     mutable std::mutex m_reading;
