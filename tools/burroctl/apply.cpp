@@ -25,32 +25,32 @@ Fd lock_out_other_runs() {
     return lock;
 }
 
-const Plan& check_no_job_is_lost(const Plan& plan) {
+void check_no_job_is_lost(const Plan& plan) {
     if (!plan.obstacles.empty()) {
         throw Error("nothing was changed, because jobs would be lost:\n  {}", join(plan.obstacles, "\n  "));
     }
-    return plan;
 }
 
 int run_plan(const ApplyOptions& options, const std::function<Plan()>& make_plan) {
     const Fd lock = options.check ? Fd() : lock_out_other_runs();
-    const Plan plan = make_plan();
+    Plan plan = make_plan();
     fmt::print("{}", options.json ? describe_as_json(plan, options.diff) : describe(plan, options.diff));
     check_no_job_is_lost(plan);
-    if (plan.changes_anything() && !options.check) {
+    const bool changes = plan.changes_anything();
+    if (changes && !options.check) {
         std::fflush(stdout);
         if (plan.groundwork) {
             plan.groundwork->lay();
             // The database may be an old one, which only now can be read.
-            carry_out(check_no_job_is_lost(make_plan()));
-        } else {
-            carry_out(plan);
+            plan = make_plan();
+            check_no_job_is_lost(plan);
         }
+        carry_out(plan);
     }
     if (!options.json) {
-        fmt::print("{}\n", !plan.changes_anything() ? "Nothing to change."
-                           : options.check          ? "This is a plan; nothing was changed."
-                                                    : "Done.");
+        fmt::print("{}\n", !changes        ? "Nothing to change."
+                           : options.check ? "This is a plan; nothing was changed."
+                                           : "Done.");
     }
     return 0;
 }

@@ -50,7 +50,7 @@ Strings obstacles_to(const setup::ConfFile& on_disk, const setup::ConfFile& afte
         return person != people.end() && contains(person->second.accounts, job.account);
     };
     const setup::Accounts accounts{has_association, people.empty() ? Strings{} : holders_of_budgets()};
-    const auto running = running_configuration();
+    auto running = running_configuration();
     return running ? setup::harm_to_jobs({"slurmctld's configuration", [&](const auto&) { return running; }}, after,
                                          queue, accounts)
                    : setup::harm_to_jobs(on_disk, after, queue, accounts);
