@@ -59,7 +59,8 @@ bool make_pass(Spool& spool) {
                 // At once, because an open change locks the row against slurmctld's own.
                 database->commit();
             } else if (plan.action == SummaryPlan::Action::leave_alone || is_overdue(measurement)) {
-                spool.set_aside(measurement);
+                // It stays in the spool while the disk is full, and holds up no other.
+                try_or_log(fmt::format("job {}", raw(measurement.job)), [&] { spool.set_aside(measurement); });
             }
         } catch (const slurm::DatabaseRefusal& error) {
             log("job {}: {}", raw(measurement.job), error.what());

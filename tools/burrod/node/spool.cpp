@@ -28,7 +28,9 @@ Spool::Spool(const Path& folder) : m_waiting_dir(folder / "spool"), m_aside_dir(
         fs::permissions(each, fs::perms::owner_all);
     }
     for (const auto& file : fs::directory_iterator(m_waiting_dir)) {
-        if (const auto measurement = load(file); measurement && file == file_of(*measurement)) {
+        if (file.path().filename().native().starts_with('.')) {
+            fs::remove(file); // a write that was cut short
+        } else if (const auto measurement = load(file); measurement && file == file_of(*measurement)) {
             m_waiting[{measurement->job, measurement->began}].measurement = *measurement;
         }
     }
@@ -46,21 +48,45 @@ void Spool::add(Measurement measurement, Path run_file) {
     m_changed.notify_all();
 }
 
+std::optional<std::string> Spool::save(const Entry& entry) const {
+    try {
+        write_atomically(file_of(entry.measurement), encode_measurement(entry.measurement), 0600);
+        ::unlink(entry.run_file.c_str());
+        return std::nullopt;
+    } catch (const std::exception& error) {
+        return error.what();
+    }
+}
+
+// Under the lock, so that no file comes back after remove(). A disk that is still full refuses at once.
+void Spool::save_again() {
+    while (!m_only_in_memory.empty()) {
+        const auto entry = m_waiting.find(*m_only_in_memory.begin());
+        if (entry != m_waiting.end() && save(entry->second)) {
+            return;
+        }
+        m_only_in_memory.erase(m_only_in_memory.begin());
+    }
+}
+
 // A flush can take seconds on a busy disk, which neither the sampler nor promseff should wait for.
 void Spool::save_for_ever() {
     std::unique_lock lock(m_mutex);
     for (;;) {
-        m_changed.wait(lock, [&] { return !m_unsaved.empty(); });
+        m_changed.wait(lock, [&] { return !m_unsaved.empty() || !m_only_in_memory.empty(); });
+        if (!m_changed.wait_for(lock, std::chrono::seconds{2}, [&] { return !m_unsaved.empty(); })) {
+            save_again();
+            continue;
+        }
         const auto next = m_unsaved.begin();
         const auto& entry = next->second;
         lock.unlock();
-        try {
-            write_atomically(file_of(entry.measurement), encode_measurement(entry.measurement), 0600);
-            ::unlink(entry.run_file.c_str());
-        } catch (const std::exception& error) {
-            log("the summary of job {} waits only in memory: {}", raw(entry.measurement.job), error.what());
-        }
+        const auto failure = save(entry);
         lock.lock();
+        if (failure) {
+            log("the summary of job {} waits only in memory: {}", raw(entry.measurement.job), *failure);
+            m_only_in_memory.insert(next->first);
+        }
         m_waiting.insert(m_unsaved.extract(next));
         m_has_new = true;
         m_changed.notify_all();
@@ -85,9 +111,11 @@ std::vector<Measurement> Spool::waiting() const {
 }
 
 void Spool::remove(const Measurement& measurement) {
+    std::unique_lock lock(m_mutex);
+    const auto entry = m_waiting.extract({measurement.job, measurement.began});
+    lock.unlock();
     ::unlink(file_of(measurement).c_str());
-    const std::scoped_lock lock(m_mutex);
-    if (const auto entry = m_waiting.extract({measurement.job, measurement.began})) {
+    if (entry) {
         ::unlink(entry.mapped().run_file.c_str());
     }
 }

@@ -6,6 +6,7 @@
 #include <condition_variable>
 #include <map>
 #include <mutex>
+#include <set>
 
 namespace burro {
 
@@ -38,6 +39,9 @@ private:
     };
 
     [[nodiscard]] Path file_of(const Measurement& measurement) const;
+    /// Returns why it failed.
+    [[nodiscard]] std::optional<std::string> save(const Entry& entry) const;
+    void save_again();
     void forget_old();
 
     Path m_waiting_dir;
@@ -46,6 +50,7 @@ private:
     std::condition_variable m_changed;
     std::map<Key, Entry> m_unsaved;
     std::map<Key, Entry> m_waiting;
+    std::set<Key> m_only_in_memory; ///< Those that found the disk full.
     bool m_has_new = false;
     Timestamp m_last_cleaning;
 };
