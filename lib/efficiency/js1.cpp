@@ -28,10 +28,11 @@ struct Key {
 
 constexpr std::array<Key<Usage, FractionalSeconds>, 2> job_times{
     {{"total_time", &Usage::running_time}, {"suspended_time", &Usage::suspended_time}}};
-constexpr std::array<Key<NodeUsage, FractionalSeconds>, 4> node_times{{{"total_time", &NodeUsage::cpu_time},
+constexpr std::array<Key<NodeUsage, FractionalSeconds>, 5> node_times{{{"total_time", &NodeUsage::cpu_time},
                                                                        {"user_time", &NodeUsage::user_time},
                                                                        {"system_time", &NodeUsage::system_time},
-                                                                       {"core_wait", &NodeUsage::core_wait}}};
+                                                                       {"core_wait", &NodeUsage::core_wait},
+                                                                       {"measured_time", &NodeUsage::measured_time}}};
 constexpr std::array<Key<NodeUsage, Bytes>, 3> node_sizes{{{"total_memory", &NodeUsage::allocated_memory},
                                                            {"used_memory", &NodeUsage::peak_memory},
                                                            {"memory_bound", &NodeUsage::peak_memory_bound}}};
@@ -39,7 +40,8 @@ constexpr std::array<Key<NodeUsage, unsigned>, 2> node_counts{
     {{"cpus", &NodeUsage::cpus}, {"oom_kills", &NodeUsage::oom_kills}}};
 // reportseff fails on "cpus" without "total_time", and on "used_memory" without "total_memory". These stand in.
 constexpr std::array<Key<NodeUsage, unsigned>, 1> lone_counts{{{"lone_cpus", &NodeUsage::cpus}}};
-constexpr std::array<Key<NodeUsage, Bytes>, 1> lone_sizes{{{"lone_used_memory", &NodeUsage::peak_memory}}};
+constexpr std::array<Key<NodeUsage, Bytes>, 2> lone_sizes{
+    {{"lone_used_memory", &NodeUsage::peak_memory}, {"largest_process", &NodeUsage::peak_memory}}};
 constexpr std::array<Key<GpuUsage, Bytes>, 2> gpu_sizes{
     {{"gpu_total_memory", &GpuUsage::total_memory}, {"gpu_used_memory", &GpuUsage::peak_memory}}};
 constexpr std::array<Key<GpuUsage, double>, 1> gpu_shares{{{"gpu_utilization", &GpuUsage::utilisation}}};
@@ -95,11 +97,12 @@ void read_figure(Owner& owner, std::string_view name, double value, const Tables
     (read_table(tables), ...);
 }
 
-Json to_json(const NodeUsage& node) {
+Json to_json(const NodeUsage& node, UsageSource source) {
     Json json = Json::object();
     const auto put = [&](const std::string& name, const Json& value) {
         const bool alone = (name == "cpus" && !node.cpu_time) || (name == "used_memory" && !node.allocated_memory);
-        json[alone ? "lone_" + name : name] = value;
+        const bool of_process = name == "used_memory" && source == UsageSource::slurm;
+        json[of_process ? "largest_process" : alone ? "lone_" + name : name] = value;
     };
     write_figures(node, put, node_counts, node_times, node_sizes);
     for (const auto& gpu : node.gpus) {
@@ -155,7 +158,9 @@ private:
     bool number(double value) {
         const bool in_node = m_depth >= 3 && m_path[0] == "nodes" && !usage.nodes.empty();
         const bool known = value >= 0 && value < largest_figure;
-        if (m_depth == 1 && m_path[0] == "burro_format") {
+        if (m_depth == 1 && m_path[0] == "without_cgroups") {
+            usage.source = UsageSource::slurm;
+        } else if (m_depth == 1 && m_path[0] == "burro_format" && usage.source == UsageSource::jobstats) {
             usage.source = UsageSource::cgroup;
         } else if (m_depth == 1 && known) {
             read_figure(usage, m_path[0], value, job_times);
@@ -199,10 +204,13 @@ std::string encode_js1(const Usage& usage) {
     Json json{{"burro_format", format_version}, {"nodes", Json::object()}};
     std::size_t gpus = 0;
     for (const auto& node : usage.nodes) {
-        json["nodes"][node.name] = to_json(node);
+        json["nodes"][node.name] = to_json(node, usage.source);
         gpus += node.gpus.size();
     }
     json["gpus"] = gpus;
+    if (usage.source == UsageSource::slurm) {
+        json["without_cgroups"] = 1;
+    }
     write_figures(usage, [&](const std::string& name, const Json& value) { json[name] = value; }, job_times);
     return std::string(prefix) + pack(json.dump(-1, ' ', true, Json::error_handler_t::replace));
 }

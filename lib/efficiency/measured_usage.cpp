@@ -4,20 +4,42 @@
 #include "burro/efficiency/js1.hpp"
 
 #include <algorithm>
+#include <tuple>
+#include <utility>
 
 namespace burro {
-namespace {
 
-std::optional<Usage> our_summary(const std::string& comment) {
+bool takes_summary(const accounting::JobRecord& run) {
+    return run.start && run.end && !run.is_live() && !run.is_pending() && !is_stub(run) && run.state != "RESIZING";
+}
+
+std::optional<Usage> our_summary(const accounting::JobRecord& run) {
     try {
-        auto usage = decode_js1(comment);
-        return usage && usage->source == UsageSource::cgroup ? usage : std::nullopt;
+        auto usage = decode_js1(run.admin_comment);
+        return usage && usage->source != UsageSource::jobstats ? usage : std::nullopt;
     } catch (const Error&) {
         return std::nullopt;
     }
 }
 
-} // namespace
+std::vector<accounting::JobRecord> whole_runs(std::vector<accounting::JobRecord> records) {
+    std::ranges::stable_sort(records, {}, [](const accounting::JobRecord& record) {
+        return std::tuple(record.id, record.submit, record.state != "RESIZING");
+    });
+    std::vector<accounting::JobRecord> runs;
+    for (auto& record : records) {
+        if (!runs.empty() && runs.back().id == record.id && runs.back().state == "RESIZING") {
+            const auto& before = runs.back();
+            record.start = before.start;
+            record.nodes = before.nodes;
+            record.gpus = before.gpus;
+            record.running_time += before.running_time;
+            runs.pop_back();
+        }
+        runs.push_back(std::move(record));
+    }
+    return runs;
+}
 
 std::optional<Seconds> mismatch(const Measurement& measurement, const accounting::JobRecord& run) {
     // Clocks differ a little, and a job that is cancelled as it starts has ended before its node hears of it.
@@ -34,7 +56,7 @@ Usage with_allocation(Usage usage, const accounting::JobRecord& job) {
         usage.suspended_time = std::min<FractionalSeconds>(job.suspended_time, *usage.running_time);
         *usage.running_time -= *usage.suspended_time;
     }
-    const bool one_node = !job.nodes.empty() && job.nodes.find_first_of(",[") == std::string::npos;
+    const bool one_node = !job.nodes.empty() && !spans_nodes(job);
     for (auto& node : usage.nodes) {
         if (one_node) {
             node.name = job.nodes;
@@ -49,29 +71,30 @@ Usage with_allocation(Usage usage, const accounting::JobRecord& job) {
     return usage;
 }
 
+Usage with_breakdown(Usage usage) {
+    if (usage.source == UsageSource::slurm) {
+        usage.breakdown = std::exchange(usage.nodes, {});
+    }
+    return usage;
+}
+
 SummaryPlan plan_summary(const Measurement& measurement, const accounting::JobRecord& run) {
     using Action = SummaryPlan::Action;
-    if (!run.end || run.is_live() || run.is_pending() || is_stub(run)) {
+    if (!takes_summary(run)) {
         return {Action::wait};
     }
     auto comment = encode_js1(with_allocation(measurement.usage, run));
     if (run.admin_comment.empty()) {
         return {Action::write, std::move(comment)};
     }
-    auto stored = our_summary(run.admin_comment);
+    const auto stored = our_summary(run);
     if (!stored) {
         return {Action::leave_alone};
     }
-    // Decoded again, so that it is rounded as the stored one is.
-    const auto ours = *decode_js1(comment);
-    const auto& node = ours.nodes.front();
-    if (const auto same = std::ranges::find(stored->nodes, node.name, &NodeUsage::name); same != stored->nodes.end()) {
-        // Other figures for this node are an earlier run's, whose successor slurmdbd has yet to hear of.
-        return {same->cpu_time == node.cpu_time ? Action::done : Action::wait};
-    }
-    stored->nodes.push_back(node);
-    stored->running_time = std::max(stored->running_time, ours.running_time);
-    return {Action::write, encode_js1(*stored)};
+    // Decoded again, so that it is rounded as the stored one is. Other figures are an earlier run's, whose successor
+    // slurmdbd has yet to hear of.
+    const bool same = total(*stored, &NodeUsage::cpu_time) == total(decode_js1(comment).value(), &NodeUsage::cpu_time);
+    return {same ? Action::done : Action::wait};
 }
 
 } // namespace burro

@@ -1,6 +1,7 @@
 #include "burro/efficiency/recorded_usage.hpp"
 
 #include "burro/efficiency/js1.hpp"
+#include "burro/efficiency/measured_usage.hpp"
 
 #include <algorithm>
 #include <span>
@@ -147,7 +148,7 @@ std::optional<Usage> usage_from_summary(const JobRecord& job) {
             node.allocated_memory = job.memory;
         }
     }
-    return usage;
+    return with_breakdown(std::move(*usage));
 }
 
 Usage usage_from_steps(const JobRecord& job) {

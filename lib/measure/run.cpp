@@ -96,11 +96,13 @@ Usage Run::usage(Instant when) const {
                    .allocated_memory = unless_zero(allocated_memory),
                    .core_wait = core_wait,
                    .oom_kills = oom_kills};
-    if (knows_peak(*this)) {
+    // wait(2) tells nothing of a step until it has ended.
+    const bool lacks_steps = spans_nodes && !has_cgroup() && open_steps > 0;
+    if (knows_peak(*this) && !lacks_steps) {
         node.peak_memory = unless_zero(memory.peak());
     }
     node.peak_memory_bound = memory.bound();
-    if (cpu_time) {
+    if (cpu_time && !lacks_steps) {
         const auto own = has_cgroup() && uncounted_steps == 0 ? ended_tasks : *cpu_time - overhead;
         node.user_time = own.user;
         node.system_time = own.system;

@@ -59,6 +59,10 @@ Path RunFile::path_of(JobId job, std::uint64_t cgroup_id) {
     return Path(runs_dir) / fmt::format("{}.{}", raw(job), cgroup_id);
 }
 
+Path RunFile::waited_path_of(JobId job, unsigned restarts) {
+    return path_of(job, restarts) += waited_extension;
+}
+
 std::optional<RunFile> RunFile::open(const Path& path, IfMissing if_missing) {
     const bool create = if_missing == IfMissing::create;
     if (create) {

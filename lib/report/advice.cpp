@@ -1,6 +1,7 @@
 #include "burro/report/advice.hpp"
 
 #include "burro/efficiency/efficiency.hpp"
+#include "burro/efficiency/measured_usage.hpp"
 
 #include <fmt/core.h>
 
@@ -74,10 +75,14 @@ Advice more_memory(Runs runs, const Terms& terms) {
     const auto killed = std::ranges::find_if(runs, [](const JobReport& run) {
         return run.job.state == "OUT_OF_MEMORY" || total(run.usage, &NodeUsage::oom_kills) > 0U;
     });
-    if (killed == runs.end() || killed->usage.nodes.empty() || !killed->usage.nodes.front().allocated_memory) {
+    if (killed == runs.end() || killed->usage.by_node().empty()) {
         return std::nullopt;
     }
-    const auto& node = killed->usage.nodes.front();
+    // --mem is for each node, so it goes by the one that ran out, and never by a sum.
+    const auto& node = *std::ranges::max_element(killed->usage.by_node(), {}, &NodeUsage::oom_kills);
+    if (!node.allocated_memory || is_several(node.name)) {
+        return std::nullopt;
+    }
     const Bytes had = *node.allocated_memory;
     if (node.oom_kills == 0U) {
         return "A process was killed because the whole machine ran out of memory, not for the job's own limit.";
@@ -143,19 +148,21 @@ Advice fewer_cpus(Runs runs, const Terms& /*terms*/) {
         const auto waited = total(run.usage, &NodeUsage::core_wait).value_or(0s);
         // A job that others kept from its cores did not show what it can use.
         const bool held_back = waited > run.usage.running_time.value_or(0s) / 4;
-        return share && !held_back ? std::optional(*share * run.job.cpus) : std::nullopt;
+        const bool lacks_node = std::ranges::any_of(run.usage.nodes, [](const auto& node) { return !node.cpu_time; });
+        return share && !held_back && !lacks_node ? std::optional(*share * run.job.cpus) : std::nullopt;
     });
     // Slurm may round a request up to whole cores, which is not the user's doing.
     const auto& job = runs.front().job;
     const unsigned asked = job.requested_cpus > 0 ? std::min(job.requested_cpus, job.cpus) : job.cpus;
     if (busy && asked >= 2 && *busy >= 0.7 && *busy <= 1.1) {
-        return fmt::format("The job kept only 1 of its {} CPUs busy, as a serial program does. Ask for -n 1 -c 1, "
+        return fmt::format("The job kept only 1 of its {} CPUs busy, as a serial program does. Ask for {}-n 1 -c 1, "
                            "or turn on the program's parallel mode.",
-                           job.cpus);
+                           job.cpus, spans_nodes(job) ? "-N 1 " : "");
     }
     if (busy && asked >= 4 && *busy < asked / 4.0) {
-        return fmt::format("The job kept {:.1f} of its {} CPUs busy on average. Try -c {}.", *busy, job.cpus,
-                           std::max(1.0, std::ceil(*busy * 1.5)));
+        return fmt::format("The job kept {:.1f} of its {} CPUs busy on average. Try {}{}{}.", *busy, job.cpus,
+                           spans_nodes(job) ? "" : "-c ", std::max(1.0, std::ceil(*busy * 1.5)),
+                           spans_nodes(job) ? " in all, on fewer nodes" : "");
     }
     return std::nullopt;
 }
@@ -179,8 +186,8 @@ Advice fewer_gpus(Runs runs, const Terms& /*terms*/) {
         return fmt::format("The {} idle. Check that the program is built to use one, or leave out --gres=gpu.",
                            had == 1 ? "GPU was" : "GPUs were");
     }
-    return fmt::format("Only {} of the {} GPUs did any work; the rest were idle. Ask for --gres=gpu:{}.", *used, had,
-                       *used);
+    return fmt::format("Only {} of the {} GPUs did any work; the rest were idle. Ask for {}{}.", *used, had,
+                       spans_nodes(runs.front().job) ? "--gpus=" : "--gres=gpu:", *used);
 }
 
 } // namespace

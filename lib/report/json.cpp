@@ -33,6 +33,23 @@ Json value(const std::optional<Figure>& figure) {
     return figure ? value(*figure) : Json();
 }
 
+Json nodes_of(const Usage& usage) {
+    // Without cgroups, a node's row knows its largest process, and only Slurm's sum the whole job.
+    const bool of_process = !usage.breakdown.empty();
+    Json nodes = Json::array();
+    for (const auto& node : usage.by_node()) {
+        nodes.push_back({{"name", node.name},
+                         {"cpus", value(node.cpus)},
+                         {"cpu_seconds", value(node.cpu_time)},
+                         {"cpu_efficiency_percent", value(efficiency(node, usage.running_time).cpu.fraction())},
+                         {"allocated_memory_bytes", value(node.allocated_memory)},
+                         {"peak_memory_bytes", of_process ? Json() : value(node.peak_memory)},
+                         {"largest_process_bytes", of_process ? value(node.peak_memory) : Json()},
+                         {"lost_after_seconds", value(node.measured_time)}});
+    }
+    return nodes;
+}
+
 Json gpus_of(const Usage& usage) {
     Json gpus = Json::array();
     for (const auto& node : usage.nodes) {
@@ -81,6 +98,7 @@ std::string report_json(const JobReport& report, const std::optional<Pool>& pool
                     {"peak_memory_bound_bytes", sum(&NodeUsage::peak_memory_bound)},
                     {"memory_efficiency_percent", value(shares.memory.fraction())},
                     {"oom_kills", sum(&NodeUsage::oom_kills)},
+                    {"nodes", nodes_of(usage)},
                     {"gpus", gpus_of(usage)},
                     {"advice", advise({&report, 1}, pool)}};
     return json.dump(-1, ' ', true, Json::error_handler_t::replace) + '\n';

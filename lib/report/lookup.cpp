@@ -1,8 +1,9 @@
 #include "burro/report/lookup.hpp"
 
 #include "burro/efficiency/recorded_usage.hpp"
-#include "burro/measure/node_client.hpp"
+#include "burro/measure/node_figures.hpp"
 #include "burro/slurm/accounting.hpp"
+#include "burro/slurm/allocation.hpp"
 #include "burro/slurm/live_jobs.hpp"
 #include "burro/slurm/session.hpp"
 
@@ -51,7 +52,7 @@ LastRuns ask_database(const JobName& name) {
     LastRuns runs;
     accounting::read_jobs({.ids = {name.number}}, [&](JobRecord& run) {
         if (is_named(run, name) && !is_stub(run)) {
-            if (!run.steps && run.start && !summary_of(run)) {
+            if (!run.steps && run.start && summary_of(run).value_or(Usage{}).nodes.empty()) {
                 return accounting::Next::read_steps;
             }
             const std::scoped_lock lock(mutex);
@@ -78,6 +79,8 @@ void update_from_controller(LastRuns& runs, const JobName& name) {
         job.steps.emplace();
         if (is_named(job, name) && known != runs.end() && !known->second.end) {
             job.steps = std::move(known->second.steps).value_or(*job.steps);
+            // Of a job that is ending, slurmctld lists only the nodes that are not done.
+            job.nodes = job.end && known->second.start ? known->second.nodes : job.nodes;
             known->second = std::move(job);
         } else if (is_named(job, name)) {
             keep_later(runs, std::move(job));
@@ -109,7 +112,11 @@ void fill_from_slurm(std::vector<JobReport>& reports) {
     accounting::add_running_steps(jobs);
     for (auto& [job, usage] : reports) {
         if (usage.nodes.empty()) {
-            usage = accounting::usage_from_steps(job);
+            auto by_node = std::exchange(usage, accounting::usage_from_steps(job));
+            usage.breakdown = std::move(by_node.breakdown);
+            if (!usage.breakdown.empty() && !job.is_live()) {
+                usage.running_time = by_node.running_time;
+            }
             // Slurm tells these apart only when a step ends.
             if (job.is_live()) {
                 usage.nodes.front().user_time = usage.nodes.front().system_time = std::nullopt;
@@ -121,18 +128,26 @@ void fill_from_slurm(std::vector<JobReport>& reports) {
 std::vector<JobReport> reports_on(std::vector<JobRecord> jobs) {
     std::ranges::sort(jobs, {}, [](const JobRecord& job) { return std::tie(job.family, job.array_tasks, job.id); });
     std::vector<JobReport> reports;
-    std::vector<JobId> lacking;
     for (auto& job : jobs) {
         auto summary = summary_of(job);
-        if (!summary && job.start) {
-            lacking.push_back(job.id);
-        }
         reports.push_back({std::move(job), std::move(summary).value_or(Usage{})});
     }
-    const NodeFigures node(lacking);
-    for (auto& [job, usage] : reports) {
-        if (usage.nodes.empty()) {
-            usage = node.of(job).value_or(Usage{});
+    const auto lacks_figures = [](const JobReport& report) {
+        return report.job.start && report.usage.by_node().empty();
+    };
+    std::vector<const JobRecord*> lacking;
+    for (const auto& report : reports) {
+        if (lacks_figures(report)) {
+            lacking.push_back(&report.job);
+        }
+    }
+    const NodeFigures nodes(lacking);
+    for (auto& report : reports) {
+        const auto& job = report.job;
+        if (lacks_figures(report)) {
+            const bool may_be_live = spans_nodes(job) && (!job.end || now() - *job.end < Minutes{5});
+            report.usage =
+                nodes.of(job, may_be_live ? slurm::allocation_of(job) : std::vector<NodeUsage>{}).value_or(Usage{});
         }
     }
     fill_from_slurm(reports);

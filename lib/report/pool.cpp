@@ -3,9 +3,11 @@
 
 namespace burro {
 
-std::optional<Pool> pool_for_reports() {
+std::optional<Pool> pool_for_reports(std::string_view partition) {
     try {
-        return published_pool();
+        const auto cluster = applied_cluster();
+        const auto* pool = cluster.pool_of_partition(partition);
+        return pool != nullptr ? *pool : cluster.rules_of_this_host();
     } catch (const std::exception&) {
         return std::nullopt;
     }

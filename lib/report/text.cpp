@@ -50,7 +50,8 @@ void add_known(std::optional<Figure>& sum, std::optional<Figure> figure) {
 /// The figures of one job, or of an array's tasks: times are sums, and sizes the largest task's.
 struct Totals {
     Time running, suspended, cpu, user, system, core_wait, longest;
-    std::optional<Bytes> peak, allocated;
+    std::optional<Bytes> peak;
+    Bytes allocated; ///< On the nodes whose peak is known.
     Efficiency shares;
     Share time;
 
@@ -67,8 +68,9 @@ struct Totals {
             add_known(core_wait, total(usage, &NodeUsage::core_wait));
             longest = std::max(longest, usage.running_time);
             peak = std::max(peak, total(usage, &NodeUsage::peak_memory));
-            allocated = std::max(allocated, total(usage, &NodeUsage::allocated_memory));
-            shares += efficiency(usage);
+            const auto own = efficiency(usage);
+            allocated = std::max(allocated, Bytes{static_cast<std::uint64_t>(own.memory.allocated)});
+            shares += own;
             time += usage.running_time ? time_efficiency(*usage.running_time, job.time_limit) : Share{};
         }
     }
@@ -110,6 +112,30 @@ void add_figures(ReportRows& rows, Runs runs, const std::string& state) {
     }
 }
 
+std::string describe(const NodeUsage& node, const Usage& usage) {
+    Strings parts;
+    if (node.cpus) {
+        parts.push_back(counted(*node.cpus, "core"));
+    }
+    const auto cpu = efficiency(node, usage.running_time).cpu;
+    parts.push_back("CPU " + (cpu.fraction() ? percent(cpu) : cpu_hours(node.cpu_time)));
+    if (node.peak_memory && usage.source == UsageSource::slurm) {
+        parts.push_back("largest process " + size(node.peak_memory));
+    } else {
+        parts.push_back((node.peak_memory ? size(node.peak_memory) : "memory unknown") +
+                        (node.allocated_memory ? " of " + size(node.allocated_memory) : ""));
+    }
+    return join(parts, ", ") + (node.measured_time ? "; lost after " + clock_time(node.measured_time) : "");
+}
+
+void add_nodes(ReportRows& rows, const Usage& usage) {
+    if (usage.by_node().size() > 1) {
+        for (const auto& node : usage.by_node()) {
+            rows.emplace_back("Node " + node.name, describe(node, usage));
+        }
+    }
+}
+
 void add_gpus(ReportRows& rows, const JobReport& report) {
     const auto before = rows.size();
     for (const auto& node : report.usage.nodes) {
@@ -128,12 +154,10 @@ void add_gpus(ReportRows& rows, const JobReport& report) {
     }
 }
 
-std::string source_of(const JobReport& report) {
-    const auto covered = total(report.usage, &NodeUsage::cpus).value_or(report.job.cpus);
-    switch (report.usage.source) {
+const char* name_of(UsageSource source) {
+    switch (source) {
     case UsageSource::cgroup:
-        return covered < report.job.cpus ? fmt::format("the job's cgroup, for only {} of its CPUs", covered)
-                                         : "the job's cgroup";
+        return "the job's cgroup";
     case UsageSource::jobstats:
         return "a summary by jobstats";
     case UsageSource::prometheus:
@@ -142,6 +166,20 @@ std::string source_of(const JobReport& report) {
         break;
     }
     return "Slurm's own accounting, not a cgroup: it can miss child processes and memory spikes";
+}
+
+std::string source_of(const JobReport& report) {
+    const auto& nodes = report.usage.nodes;
+    const auto* source = name_of(report.usage.source);
+    const auto lacking =
+        std::ranges::count_if(nodes, [](const auto& node) { return !node.cpu_time || node.measured_time; });
+    if (nodes.size() > 1 && lacking > 0) {
+        return fmt::format("{}; the sums lack all or part of {}", source,
+                           counted(static_cast<std::size_t>(lacking), "node"));
+    }
+    const auto covered = total(report.usage, &NodeUsage::cpus).value_or(report.job.cpus);
+    const bool is_partial = report.usage.source == UsageSource::cgroup && covered < report.job.cpus;
+    return is_partial ? fmt::format("{}, for only {} of its CPUs", source, covered) : source;
 }
 
 std::string finish(ReportRows rows, Runs runs, const std::optional<Pool>& pool) {
@@ -188,6 +226,7 @@ std::string count_states(Runs tasks) {
 std::string report_text(const JobReport& report, const std::optional<Pool>& pool, const ReportRows& extra) {
     auto rows = first_rows(report.job.display_id, extra);
     add_figures(rows, {&report, 1}, report.job.state);
+    add_nodes(rows, report.usage);
     add_gpus(rows, report);
     return finish(std::move(rows), {&report, 1}, pool);
 }

@@ -1,10 +1,14 @@
 #include "burro/slurm/admin_comment.hpp"
 
 #include "accounting/libslurm.hpp"
+#include "burro/host/log.hpp"
+#include "burro/slurm/accounting.hpp"
 
 #include <algorithm>
+#include <mutex>
 
 namespace burro::accounting {
+namespace {
 
 void set_summary(const slurm::Database& database, const JobRecord& run, std::string summary) {
     // One task of an array has the array's own id, which alone would select them all.
@@ -32,6 +36,40 @@ void set_summary(const slurm::Database& database, const JobRecord& run, std::str
     change.admin_comment = summary.data();
     database.fetch<char>("a job's summary",
                          [&](void* handle) { return slurmdb_job_modify(handle, &condition, &change); });
+}
+
+} // namespace
+
+Runs::Runs(const std::vector<JobId>& jobs) {
+    std::mutex mutex;
+    read_jobs({.ids = jobs}, [&](JobRecord& run) {
+        const std::scoped_lock lock(mutex);
+        m_runs.push_back(std::move(run));
+        return Next::done;
+    });
+    m_runs = whole_runs(std::move(m_runs));
+}
+
+const JobRecord* Runs::find(const Measurement& measurement) const {
+    const JobRecord* nearest = nullptr;
+    for (const auto& run : std::ranges::equal_range(m_runs, measurement.job, {}, &JobRecord::id)) {
+        const auto gap = mismatch(measurement, run);
+        if (gap && (nearest == nullptr || gap < mismatch(measurement, *nearest))) {
+            nearest = &run;
+        }
+    }
+    return nearest;
+}
+
+void SummaryWriter::write(const JobRecord& run, std::string summary) {
+    try {
+        set_summary(m_database ? *m_database : m_database.emplace(), run, std::move(summary));
+        // At once, because an open change locks the row against slurmctld's own.
+        m_database->commit();
+    } catch (const slurm::DatabaseRefusal& error) {
+        log("job {}: {}", raw(run.id), error.what());
+        m_database.reset();
+    }
 }
 
 bool is_operator(const std::string& user) {

@@ -1,27 +1,17 @@
 #include "burro/slurm/live_jobs.hpp"
 
 #include "accounting/libslurm.hpp"
-#include "burro/base/error.hpp"
+#include "burro/slurm/live_config.hpp"
+#include "calls.hpp"
 
 #include <slurm/slurm_errno.h>
 
-#include <memory>
 #include <span>
 
 namespace burro::slurm {
 namespace {
 
 using accounting::JobRecord;
-
-/// From a list such as "cpu=2,mem=4G,gres/gpu=1". Empty if the name is not in it.
-std::string_view tres_value(std::string_view list, std::string_view name) {
-    for (const auto item : split(list, ',')) {
-        if (item.starts_with(name) && item.substr(name.size()).starts_with('=')) {
-            return item.substr(name.size() + 1);
-        }
-    }
-    return {};
-}
 
 void set_identity(JobRecord& record, const slurm_job_info_t& job) {
     record.id = record.family = JobId{job.job_id};
@@ -65,11 +55,11 @@ void set_times(JobRecord& record, const slurm_job_info_t& job) {
 
 void set_resources(JobRecord& record, const slurm_job_info_t& job) {
     const char* held = view(job.tres_alloc_str).empty() ? job.tres_req_str : job.tres_alloc_str;
-    record.requested_cpus = parse_number<unsigned>(tres_value(view(job.tres_req_str), "cpu")).value_or(0);
-    record.cpus = parse_number<unsigned>(tres_value(view(held), "cpu")).value_or(job.num_cpus);
-    record.gpus = parse_number<unsigned>(tres_value(view(held), "gres/gpu")).value_or(0);
+    record.requested_cpus = parse_number<unsigned>(resource_in(job.tres_req_str, "cpu")).value_or(0);
+    record.cpus = parse_number<unsigned>(resource_in(held, "cpu")).value_or(job.num_cpus);
+    record.gpus = parse_number<unsigned>(resource_in(held, "gres/gpu")).value_or(0);
     for (const char* list : {job.tres_req_str, job.tres_alloc_str}) {
-        if (const auto memory = tres_value(view(list), "mem"); !memory.empty()) {
+        if (const auto memory = resource_in(list, "mem"); !memory.empty()) {
             record.memory = parse_size(memory);
         }
     }
@@ -79,10 +69,8 @@ std::vector<JobRecord> to_records(int status, job_info_msg_t* message) {
     if (status != SLURM_SUCCESS && errno == ESLURM_INVALID_JOB_ID) {
         return {};
     }
-    if (status != SLURM_SUCCESS) {
-        throw Error("slurmctld could not describe the job: {}", slurm_strerror(errno));
-    }
-    const std::unique_ptr<job_info_msg_t, void (*)(job_info_msg_t*)> owned(message, slurm_free_job_info_msg);
+    check(status, "describe the job");
+    const Owned<job_info_msg_t> owned(message, slurm_free_job_info_msg);
     std::vector<JobRecord> records;
     for (const auto& job : std::span(message->job_array, message->record_count)) {
         const auto state = job.job_state & JOB_STATE_BASE;
@@ -113,13 +101,8 @@ ClusterSettings settings_in(const slurm_conf_t& config) {
 } // namespace
 
 std::vector<JobRecord> load_job_records(JobId id) {
-#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(26, 5, 0)
-    const slurm_step_id_t job{.job_id = raw(id), .step_het_comp = NO_VAL, .step_id = NO_VAL};
-#else
-    const auto job = raw(id);
-#endif
     job_info_msg_t* message = nullptr;
-    const int status = (slurm_load_job)(&message, job, SHOW_ALL | SHOW_LOCAL);
+    const int status = (slurm_load_job)(&message, slurm_id(id), SHOW_ALL | SHOW_LOCAL);
     return to_records(status, message);
 }
 
@@ -134,13 +117,7 @@ ClusterSettings local_settings() {
 }
 
 ClusterSettings current_settings() {
-    slurm_conf_t* config = nullptr;
-    if (slurm_load_ctl_conf(0, &config) != SLURM_SUCCESS) {
-        throw Error("slurmctld could not give its configuration: {}", slurm_strerror(errno));
-    }
-    auto settings = settings_in(*config);
-    slurm_free_ctl_conf(config);
-    return settings;
+    return settings_in(*live_config());
 }
 
 } // namespace burro::slurm

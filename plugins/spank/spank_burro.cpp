@@ -6,7 +6,6 @@
 
 #include <slurm/slurm.h>
 
-#include <array>
 #include <exception>
 
 // spank.h declares the hooks outside its own extern "C", and C++ would hide SPANK_PLUGIN's constants.
@@ -44,6 +43,13 @@ Value item(spank_t spank, spank_item_t name) {
     return value;
 }
 
+/// Empty if the job's environment has none.
+std::string variable(spank_t spank, const char* name) {
+    std::string value(65'536, '\0');
+    const bool found = spank_getenv(spank, name, value.data(), static_cast<int>(value.size())) == ESPANK_SUCCESS;
+    return found ? value.substr(0, value.find('\0')) : "";
+}
+
 void prepare_step(spank_t spank) {
     const auto id = item<std::uint32_t>(spank, S_JOB_STEPID);
     const auto kind = id == SLURM_BATCH_SCRIPT  ? Step::Kind::batch
@@ -51,19 +57,20 @@ void prepare_step(spank_t spank) {
                                                 : Step::Kind::other;
     Run identity{.job = item<JobId>(spank, S_JOB_ID),
                  .owner = item<Uid>(spank, S_JOB_UID),
-                 .allocated_memory = Bytes::from_mib(item<std::uint64_t>(spank, S_JOB_ALLOC_MEM))};
+                 .allocated_memory = Bytes::from_mib(item<std::uint64_t>(spank, S_JOB_ALLOC_MEM)),
+                 .spans_nodes = item<std::uint32_t>(spank, S_JOB_NNODES) > 1};
     if (kind == Step::Kind::batch) {
         identity.array_task = item<std::uint32_t>(spank, S_JOB_ARRAY_TASK_ID);
         identity.array = identity.array_task == NO_VAL ? JobId{} : item<JobId>(spank, S_JOB_ARRAY_ID);
         output.emplace();
     }
-    step.emplace(kind, identity);
+    step.emplace(kind, identity,
+                 Step::Setting{variable(spank, "SLURM_JOB_NODELIST"),
+                               parse_number<unsigned>(variable(spank, "SLURM_RESTART_COUNT")).value_or(0)});
 }
 
 bool wants_report(spank_t spank) {
-    std::array<char, 2> value{};
-    const auto found = spank_getenv(spank, "BURRO_NO_REPORT", value.data(), value.size());
-    return !opted_out && (found == ESPANK_ENV_NOEXIST || (found == ESPANK_SUCCESS && value[0] == '\0'));
+    return !opted_out && variable(spank, "BURRO_NO_REPORT").empty();
 }
 
 void append_report(spank_t spank) {
@@ -71,7 +78,8 @@ void append_report(spank_t spank) {
     if (!file || !wants_report(spank)) {
         return;
     }
-    if (const auto pool = pool_for_reports(); !pool || pool->policy.report.append) {
+    if (const auto pool = pool_for_reports(variable(spank, "SLURM_JOB_PARTITION"));
+        !pool || pool->policy.report.append) {
         append_as(item<Uid>(spank, S_JOB_UID), item<Gid>(spank, S_JOB_GID), std::move(*file),
                   '\n' + report_text(step->report(), pool));
     }

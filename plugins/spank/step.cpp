@@ -1,12 +1,16 @@
 #include "step.hpp"
 
-#include "burro/efficiency/measured_usage.hpp"
+#include "burro/measure/node_figures.hpp"
+#include "burro/slurm/allocation.hpp"
 #include "burro/slurm/gpu_devices.hpp"
 #include "burro/slurm/live_jobs.hpp"
 
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include <algorithm>
+#include <thread>
 
 namespace burro {
 namespace {
@@ -28,25 +32,64 @@ accounting::JobRecord ask_controller(const Run& run) {
     return {.id = run.job, .display_id = run.display_id(), .state = "RUNNING", .cpus = run.cpus.value_or(0)};
 }
 
+/// srun returns a moment before its steps on other nodes have counted their tasks.
+bool lacks_steps(const Parts::value_type& part) {
+    return part.second.stage == Measurement::Stage::open && part.second.usage.source == UsageSource::slurm;
+}
+
+/// A node that does not answer costs the job's end a few seconds, and the report its figures.
+Usage usage_on_all_nodes(const Run& run, accounting::JobRecord job) {
+    Measurement own{run.job, run.owner, run.began, run.usage(instant())};
+    auto& name = own.usage.nodes.front().name;
+    name = place_in_cluster().value_or(name);
+    auto allocation = slurm::allocation_of(job);
+    job.start = job.start.value_or(run.began);
+    const std::array<const accounting::JobRecord*, 1> asked{&job};
+    const auto deadline = instant() + Seconds{2};
+    for (std::chrono::milliseconds pause{20};; pause *= 2) {
+        auto parts = NodeFigures(asked).parts_of(job);
+        parts[name] = own;
+        if (instant() + pause > deadline || std::ranges::none_of(parts, lacks_steps)) {
+            return join_parts(std::move(allocation), parts, job);
+        }
+        std::this_thread::sleep_for(pause);
+    }
+}
+
 } // namespace
 
-Step::Step(Kind kind, const Run& identity) : m_kind(kind), m_run(identity) {}
+Step::Step(Kind kind, const Run& identity, Setting setting)
+    : m_kind(kind), m_run(identity), m_setting(std::move(setting)) {
+    m_run.spans_nodes |= is_several(m_setting.nodes);
+}
+
+Path Step::run_path() const {
+    auto path = RunFile::path_of(m_run.job, m_place ? Cgroup(m_place->job).id() : 0);
+    // A step across a heterogeneous job has several nodes, though its own part of that job may have one.
+    const bool is_waited = !m_place && m_run.spans_nodes && !std::filesystem::exists(path);
+    return is_waited ? RunFile::waited_path_of(m_run.job, m_setting.restarts) : path;
+}
 
 void Step::begin() {
     m_place = step_place(read_file("/proc/self/cgroup").value_or(""));
-    // A run needs a step that lasts as long as it does. Without cgroups there is only the report to gather for.
-    const bool leads = m_kind == Kind::batch || (m_kind == Kind::external && m_place);
-    const auto path = RunFile::path_of(m_run.job, m_place ? Cgroup(m_place->job).id() : 0);
-    const auto file = RunFile::open(path, leads ? RunFile::IfMissing::create : RunFile::IfMissing::give_nothing);
-    if (!file || (m_kind == Kind::external && !leads)) {
+    if (m_kind == Kind::external && !m_place) {
+        return;
+    }
+    // A run needs a step that lasts as long as it does, unless burrod finds out when it is over.
+    const bool leads = m_kind != Kind::other;
+    const auto path = run_path();
+    const bool is_waited = path.extension() == RunFile::waited_extension;
+    const auto file =
+        RunFile::open(path, leads || is_waited ? RunFile::IfMissing::create : RunFile::IfMissing::give_nothing);
+    if (!file) {
         return;
     }
     file->update([&](Run& run) {
-        if (run.job == JobId{} || (leads && !m_place)) {
+        if (run.job == JobId{} || (leads && !m_place && !is_waited)) {
             start_run(run);
         }
         if (m_kind == Kind::batch || (leads && run.open_steps == 0)) {
-            run.lead_step = ShortText(m_place ? m_place->step : "");
+            run.lead_step = ShortText(m_place ? m_place->step : "step_batch");
             run.start = instant();
             run.frozen = {};
             run.array = m_run.array;
@@ -62,6 +105,7 @@ void Step::begin() {
 void Step::start_run(Run& run) const {
     run = m_run;
     run.began = now();
+    run.start = instant();
     if (!m_place) {
         run.cpu_time = CpuTime{};
         return;
@@ -95,6 +139,7 @@ void Step::count_tasks(Run& run) const {
 void Step::count_waited_children(Run& run) const {
     rusage children{};
     ::getrusage(RUSAGE_CHILDREN, &children);
+    run.last_read = instant();
     if (run.cpu_time && !m_task_was_killed) {
         run.cpu_time = *run.cpu_time + CpuTime{duration_of(children.ru_utime), duration_of(children.ru_stime)};
         run.memory.add({.used = Bytes{static_cast<std::uint64_t>(children.ru_maxrss) * 1024}});
@@ -128,7 +173,8 @@ bool Step::end() {
             run.finish(instant());
         }
     });
-    if (!m_place && m_kind == Kind::batch) {
+    // On one node, there is only the report to gather for.
+    if (!m_place && m_kind == Kind::batch && !m_run.spans_nodes) {
         ::unlink(m_file->c_str());
     }
     return true;
@@ -136,7 +182,10 @@ bool Step::end() {
 
 JobReport Step::report() const {
     auto job = ask_controller(m_run);
-    auto usage = with_allocation(m_run.usage(instant()), job);
+    if (m_run.spans_nodes) {
+        job.nodes = m_setting.nodes; // Of a job that is ending, slurmctld lists only those that are not done.
+    }
+    auto usage = spans_nodes(job) ? usage_on_all_nodes(m_run, job) : with_allocation(m_run.usage(instant()), job);
     // slurmctld hears of a script's own end only after this.
     if (job.is_live()) {
         const bool out_of_memory = m_place && Cgroup(m_place->job / m_place->step).oom_kills() > 0U;

@@ -10,8 +10,14 @@ class Step {
 public:
     enum class Kind { batch, external, other };
 
+    /// What the job's environment says. A user who changes it spoils only the figures of that job.
+    struct Setting {
+        std::string nodes;
+        unsigned restarts = 0;
+    };
+
     /// `identity` is what Slurm tells of the job; it starts the run's file if this is the first step.
-    Step(Kind kind, const Run& identity);
+    Step(Kind kind, const Run& identity, Setting setting);
 
     /// Just before the tasks start.
     void begin();
@@ -23,6 +29,7 @@ public:
     [[nodiscard]] JobReport report() const;
 
 private:
+    [[nodiscard]] Path run_path() const;
     void start_run(Run& run) const;
     void count_overhead(Run& run);
     void count_tasks(Run& run) const;
@@ -30,6 +37,7 @@ private:
 
     Kind m_kind;
     Run m_run;
+    Setting m_setting;
     std::optional<StepPlace> m_place;
     std::optional<Path> m_file; ///< Once this step counts as one of the run's.
     CpuTime m_overhead;         ///< Counted so far.

@@ -19,7 +19,7 @@ Measurement measurement_on(const std::string& node, double cpu_seconds) {
 accounting::JobRecord ended_run() {
     return {.id = JobId{7},
             .partition = "batch",
-            .nodes = "a,b",
+            .nodes = "a",
             .state = "COMPLETED",
             .start = Timestamp{1000s},
             .end = Timestamp{1100s},
@@ -68,15 +68,13 @@ TEST_CASE("a measurement belongs only to the run in which it began") {
     CHECK_FALSE(mismatch(measurement_on("a", 1), run));
 }
 
-TEST_CASE("nodes add their figures to one summary, with Slurm's suspended time if they missed it") {
+TEST_CASE("a summary is written once, with Slurm's suspended time if the node missed it") {
     auto run = ended_run();
-    for (const auto& measurement : {measurement_on("a", 1.23456), measurement_on("b", 2)}) {
-        const auto plan = plan_summary(measurement, run);
-        REQUIRE(plan.action == Action::write);
-        run.admin_comment = plan.comment;
-        CHECK(plan_summary(measurement, run).action == Action::done);
-    }
-    CHECK(decode_js1(run.admin_comment)->nodes.size() == 2);
+    const auto measurement = measurement_on("a", 1.23456);
+    const auto plan = plan_summary(measurement, run);
+    REQUIRE(plan.action == Action::write);
+    run.admin_comment = plan.comment;
+    CHECK(plan_summary(measurement, run).action == Action::done);
     CHECK(decode_js1(run.admin_comment)->running_time == 70s);
     CHECK(plan_summary(measurement_on("a", 9), run).action == Action::wait);
 }

@@ -1,5 +1,6 @@
 #include "body.hpp"
 
+#include "burro/efficiency/measured_usage.hpp"
 #include "burro/report/lookup.hpp"
 #include "burro/report/mail.hpp"
 #include "burro/slurm/live_jobs.hpp"
@@ -21,18 +22,21 @@ std::string variable(const char* name) {
 }
 
 bool lacks_summary(const JobReport& report) {
-    return report.job.cpus > 0 && report.usage.source == UsageSource::slurm;
+    if (spans_nodes(report.job)) {
+        return report.job.start && report.job.admin_comment.empty();
+    }
+    return report.job.cpus > 0 && report.usage.source == UsageSource::slurm &&
+           slurm::local_settings().tracks_with_cgroups;
 }
 
 /// slurmctld sends mail before it tells slurmdbd, and a killed job's processes have yet to end.
 FoundReports final_reports(const JobName& name) {
     const auto start = Clock::now();
-    const bool expects_summary = slurm::local_settings().tracks_with_cgroups;
     auto deadline = start + 90s;
     for (auto pause = 200ms;; pause = std::min(pause * 5 / 4, 3000ms)) {
         std::this_thread::sleep_for(pause);
         auto found = find_reports(name);
-        if (found.recorded && !(expects_summary && std::ranges::any_of(found.reports, lacks_summary))) {
+        if (found.recorded && std::ranges::none_of(found.reports, lacks_summary)) {
             return found;
         }
         if (found.recorded || !found.database_answered) {

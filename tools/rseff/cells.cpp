@@ -213,8 +213,11 @@ Block CellMaker::block(const Subject& run) const {
         return block;
     }
     const bool with_gpus = m_options.gpu_rows;
-    for (const auto& each : usage->nodes) {
-        if (usage->nodes.size() > 1 || (with_gpus && !each.gpus.empty())) {
+    for (auto each : usage->by_node()) {
+        if (!usage->breakdown.empty()) {
+            each.peak_memory.reset(); // It is one process's.
+        }
+        if (usage->by_node().size() > 1 || (with_gpus && !each.gpus.empty())) {
             add_line(block, run, {each, nullptr, efficiency(each, usage->running_time)});
         }
         for (const auto& gpu : with_gpus ? std::span(each.gpus) : std::span<const GpuUsage>{}) {

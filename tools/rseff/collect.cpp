@@ -2,7 +2,7 @@
 
 #include "burro/base/error.hpp"
 #include "burro/efficiency/recorded_usage.hpp"
-#include "burro/measure/node_client.hpp"
+#include "burro/measure/node_figures.hpp"
 #include "cells.hpp"
 #include "terminal.hpp"
 
@@ -106,20 +106,20 @@ private:
         return Next::done;
     }
 
-    /// This node's burrod is asked first, then sstat.
+    /// The nodes' burrod is asked first, then sstat.
     void ask_about_unmeasured() {
         if (m_unmeasured.empty()) {
             return;
         }
-        std::vector<JobId> ids;
-        ids.reserve(m_unmeasured.size());
+        std::vector<const JobRecord*> runs;
+        runs.reserve(m_unmeasured.size());
         for (const auto& [job, file] : m_unmeasured) {
-            ids.push_back(job.id);
+            runs.push_back(&job);
         }
-        const NodeFigures node(ids);
+        const NodeFigures node(runs);
         std::vector<JobRecord*> unknown;
         for (auto& [job, file] : m_unmeasured) {
-            if (!node.of(job)) {
+            if (node.of(job).value_or(Usage{}).nodes.empty()) {
                 unknown.push_back(&job);
             }
         }
@@ -138,7 +138,7 @@ private:
             if (!usage) {
                 return {};
             }
-            if (!total(*usage, &NodeUsage::cpu_time)) {
+            if (usage->breakdown.empty() && !total(*usage, &NodeUsage::cpu_time)) {
                 remark(Remark::damaged_summary, job);
             }
             return Figures(std::move(*usage));

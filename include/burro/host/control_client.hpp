@@ -3,6 +3,10 @@
 #include "burro/host/paths.hpp"
 #include "burro/host/socket.hpp"
 
+namespace burro {
+struct Cluster;
+}
+
 // The requests that `burrod control` takes: a word, and for some a space and a user's name.
 namespace burro::control {
 
@@ -21,8 +25,11 @@ inline constexpr std::string_view list_users = "list";
 /// Root only: bring every association in line with the policy now.
 inline constexpr std::string_view settle = "settle";
 
-inline std::string ask(std::string_view request, std::chrono::seconds timeout = std::chrono::seconds{120}) {
-    return burro::ask(paths::control_socket, request, timeout);
-}
+/// Through the local socket on a controller, and through `control.port` elsewhere. Throws Unreachable or Error.
+std::string ask(std::string_view request, std::chrono::seconds timeout = std::chrono::seconds{120});
+
+/// The same, but a backup controller asks the primary too: the nodes talk only to that one.
+std::string ask_primary(std::string_view request, std::chrono::seconds timeout);
+bool is_primary(const Cluster& cluster);
 
 } // namespace burro::control

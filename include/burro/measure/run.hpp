@@ -47,7 +47,7 @@ struct Run {
     std::optional<unsigned> cpus;
 
     ShortText cgroup;    ///< Empty where Slurm makes none; then the figures are those of wait(2).
-    ShortText lead_step; ///< Its life is the run's: the batch step, or else the extern step.
+    ShortText lead_step; ///< Its life is the run's: the batch step, or else the extern step, if any.
     unsigned open_steps = 0;
     Instant start;
     Instant last_read; ///< Of all the counters.
@@ -67,6 +67,7 @@ struct Run {
     std::optional<unsigned> oom_kills; ///< For going over the job's own limits.
     MemoryPeak memory;
     std::array<std::optional<GpuReading>, 32> gpus; ///< Times are sums and memory is the peak.
+    bool spans_nodes = false;
 
     void read_memory(const Cgroup& job_cgroup);
     void read_all(const Cgroup& job_cgroup, Instant when);

@@ -16,6 +16,9 @@ public:
 
     /// A requeued job keeps its id, so the cgroup's id tells its runs apart.
     static Path path_of(JobId job, std::uint64_t cgroup_id);
+    /// That of a run on several nodes that has no cgroup.
+    static Path waited_path_of(JobId job, unsigned restarts);
+    static constexpr const char* waited_extension = ".waited";
     static std::optional<RunFile> open(const Path& path, IfMissing if_missing);
 
     /// Returns the changed run. A new file holds a Run of job 0. Throws if the lock stays taken for 2 s.

@@ -29,7 +29,8 @@ std::string report_json(const JobReport& report, const std::optional<Pool>& pool
 /// "9 COMPLETED, 1 FAILED", the commonest first.
 std::string count_states(std::span<const JobReport> tasks);
 
-/// The applied policy, or nothing if there is none or it is damaged: no report fails for that.
-std::optional<Pool> pool_for_reports();
+/// The pool of a job's partition, or else this host's rules. Nothing if there is no policy or it is damaged: no report
+/// fails for that.
+std::optional<Pool> pool_for_reports(std::string_view partition = {});
 
 } // namespace burro

@@ -26,6 +26,7 @@ int main(int argc, char** argv) {
                     run = {
                         .job = job, .began = now(), .cgroup = ShortText(*folder), .open_steps = 1, .start = instant()};
                     run.uncounted_steps = 1;
+                    run.spans_nodes = std::getenv("SEVERAL_NODES") != nullptr;
                     run.owner = Uid{number_in("OWNER").value_or(0)};
                     if (const auto minor = number_in("GPU")) {
                         run.gpus.front() = GpuReading{.minor = *minor};

@@ -1,11 +1,11 @@
 #include "control.hpp"
 
+#include "burro/host/control_client.hpp"
 #include "burro/host/duty.hpp"
 #include "burro/host/log.hpp"
-#include "burro/host/paths.hpp"
-#include "burro/host/socket.hpp"
 #include "burro/policy/room.hpp"
 #include "burro/slurm/controller.hpp"
+#include "cluster_service.hpp"
 #include "gatekeeper.hpp"
 #include "reclaimer.hpp"
 #include "requests.hpp"
@@ -86,7 +86,7 @@ bool has_external_users(const Cluster& cluster) {
 
 /// The pools whose queues this host looks after.
 std::span<const Pool> led_pools(const Cluster& cluster) {
-    const bool leads = cluster.here.is_controller && !cluster.here.is_backup && has_external_users(cluster);
+    const bool leads = control::is_primary(cluster) && has_external_users(cluster);
     return leads ? std::span(cluster.pools) : std::span<const Pool>{};
 }
 
@@ -123,8 +123,7 @@ void run_control() {
             gatekeepers[pool.policy.pool].act(pool, *queue.get());
         }
     });
-    serve(paths::control_socket,
-          [](Uid caller, const std::string& request) { return answer_request(membership, caller, request); });
+    serve_cluster([](Uid caller, const std::string& request) { return answer_request(membership, caller, request); });
 }
 
 } // namespace burro

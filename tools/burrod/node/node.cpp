@@ -6,6 +6,7 @@
 #include "burro/measure/node_client.hpp"
 #include "burro/slurm/session.hpp"
 #include "depositor.hpp"
+#include "envoy.hpp"
 #include "requests.hpp"
 #include "weights.hpp"
 
@@ -56,10 +57,11 @@ void run_node() {
     start_part([&] { sampler.sample_for_ever(); });
     Weights weights([&] { return sampler.job_cgroups(); });
     repeat("weights", std::chrono::milliseconds{500}, [&](const Pool& pool) { weights.tend(pool); });
-    start_part([&] {
-        serve(node_socket,
-              [&](Uid caller, const std::string& request) { return answer_request(sampler, spool, caller, request); });
-    });
+    const RequestHandler handler = [&](Uid caller, const std::string& request) {
+        return answer_request(sampler, spool, caller, request);
+    };
+    join_cluster(handler, sampler, spool);
+    start_part([&] { serve(node_socket, handler); });
     for (;;) {
         ::pause();
     }

@@ -5,6 +5,7 @@
 #include "burro/report/report.hpp"
 #include "burro/slurm/live_jobs.hpp"
 #include "burro/slurm/privacy.hpp"
+#include "waited_runs.hpp"
 
 #include <algorithm>
 #include <set>
@@ -19,15 +20,21 @@ std::string usage_of(Sampler& sampler, const Spool& spool, Uid caller, std::span
     }
     // In this order, a run that moves to the spool meanwhile is not missed.
     auto measurements = sampler.measure([&](const Run& run) { return jobs.contains(run.job); });
+    for (auto& measurement : measurements) {
+        measurement.stage = Measurement::Stage::open;
+    }
+    for (const auto& [file, run] : waited_runs()) {
+        if (jobs.contains(run.job)) {
+            // With no step on this node, it is all there will be if the job has ended.
+            const auto stage = run.open_steps > 0 ? Measurement::Stage::open : Measurement::Stage::ended;
+            measurements.push_back(waited_measurement(run, stage));
+        }
+    }
     for (const auto job : jobs) {
         std::ranges::move(spool.find(job), std::back_inserter(measurements));
     }
     slurm::hide_private(measurements, caller);
-    std::string reply;
-    for (const auto& measurement : measurements) {
-        reply += encode_measurement(measurement);
-    }
-    return reply;
+    return encode_measurements(measurements);
 }
 
 std::string report_of(Sampler& sampler, Uid caller, std::string_view name, ReportFormat format) {
@@ -38,11 +45,11 @@ std::string report_of(Sampler& sampler, Uid caller, std::string_view name, Repor
         return {};
     }
     for (auto& job : slurm::load_job_records(measurements.front().job)) {
-        if (job.display_id == name && job.is_live()) {
+        if (job.display_id == name && job.is_live() && !spans_nodes(job)) {
             auto usage = with_allocation(std::move(measurements.front().usage), job);
             const JobReport report{std::move(job), std::move(usage)};
-            return format == ReportFormat::json ? report_json(report, pool_for_reports())
-                                                : report_text(report, pool_for_reports());
+            const auto pool = pool_for_reports(report.job.partition);
+            return format == ReportFormat::json ? report_json(report, pool) : report_text(report, pool);
         }
     }
     return {};
@@ -52,7 +59,7 @@ std::string report_of(Sampler& sampler, Uid caller, std::string_view name, Repor
 
 std::string answer_request(Sampler& sampler, const Spool& spool, Uid caller, const std::string& request) {
     const auto words = split(request, ' ');
-    if (words.size() > 1 && words[0] == "usage") {
+    if (words.size() > 1 && words[0] == usage_verb) {
         return usage_of(sampler, spool, caller, std::span(words).subspan(1));
     }
     if (words.size() == 2 && (words[0] == "text" || words[0] == "json")) {

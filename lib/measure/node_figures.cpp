@@ -1,0 +1,114 @@
+#include "burro/measure/node_figures.hpp"
+
+#include "burro/host/node_relay.hpp"
+#include "burro/host/published.hpp"
+#include "burro/host/socket.hpp"
+#include "burro/measure/node_client.hpp"
+#include "burro/slurm/allocation.hpp"
+
+namespace burro {
+namespace {
+
+using accounting::JobRecord;
+
+/// These keep a request, and a node's reply through `burrod control`, well within request_limit.
+constexpr std::size_t jobs_per_request = 50'000;
+constexpr std::size_t jobs_per_relayed_request = 1000;
+
+std::string id_list(std::span<const JobId> jobs) {
+    std::string list;
+    for (const auto job : jobs) {
+        list += fmt::format(" {}", raw(job));
+    }
+    return list;
+}
+
+template <typename Action>
+void in_batches(std::span<const JobId> jobs, std::size_t size, const Action& action) {
+    for (std::size_t first = 0; first < jobs.size(); first += size) {
+        action(jobs.subspan(first, std::min(size, jobs.size() - first)));
+    }
+}
+
+} // namespace
+
+std::optional<std::string> place_in_cluster() {
+    try {
+        const auto cluster = published_cluster();
+        return cluster && cluster->control_port() ? std::optional(cluster->here.node) : std::nullopt;
+    } catch (const std::exception&) {
+        return std::nullopt;
+    }
+}
+
+NodeFigures::NodeFigures(std::span<const JobRecord* const> runs) {
+    const auto here = runs.empty() ? std::nullopt : place_in_cluster();
+    std::map<std::string, std::vector<JobId>> jobs;
+    for (const auto* run : runs) {
+        for (const auto& node : here ? slurm::nodes_of(*run) : std::vector<NodeUsage>(1)) {
+            jobs[node.name].push_back(run->id);
+        }
+    }
+    if (const auto own = jobs.extract(here.value_or(""))) {
+        ask_this_node(own.mapped(), own.key());
+    }
+    try {
+        ask_other_nodes(jobs);
+    } catch (const Error&) { // NOLINT(bugprone-empty-catch): Slurm's own figures stand in
+    }
+}
+
+void NodeFigures::add(std::string_view lines, const std::string& node) {
+    for (auto& measurement : decode_measurements(lines, node)) {
+        m_measurements.emplace(measurement.job, std::move(measurement));
+    }
+}
+
+void NodeFigures::ask_this_node(const std::vector<JobId>& jobs, const std::string& node) {
+    in_batches(jobs, jobs_per_request, [&](auto batch) { add(ask_node(usage_verb + id_list(batch)), node); });
+}
+
+void NodeFigures::ask_other_nodes(const std::map<std::string, std::vector<JobId>>& jobs) {
+    NodeTexts lists;
+    std::size_t size = 0;
+    const auto send = [&] {
+        for (const auto& [node, lines] : relay::paired(relay::call(figures_verb, relay::flattened(lists)))) {
+            add(lines, node);
+        }
+        lists.clear();
+        size = 0;
+    };
+    for (const auto& entry : jobs) {
+        const auto& node = entry.first;
+        in_batches(entry.second, jobs_per_relayed_request, [&](auto batch) {
+            if (lists.contains(node) || size > request_limit / 2) {
+                send();
+            }
+            size += node.size() + (lists[node] = id_list(batch)).size();
+        });
+    }
+    if (!lists.empty()) {
+        send();
+    }
+}
+
+Parts NodeFigures::parts_of(const JobRecord& run) const {
+    Parts parts;
+    for (auto [entry, end] = m_measurements.equal_range(run.id); entry != end; ++entry) {
+        add_part(parts, entry->second, run);
+    }
+    return parts;
+}
+
+std::optional<Usage> NodeFigures::of(const JobRecord& run, std::vector<NodeUsage> allocation) const {
+    const auto parts = parts_of(run);
+    if (parts.empty()) {
+        return std::nullopt;
+    }
+    if (!spans_nodes(run)) {
+        return with_allocation(parts.begin()->second.usage, run);
+    }
+    return with_breakdown(join_parts(allocation.empty() ? slurm::nodes_of(run) : std::move(allocation), parts, run));
+}
+
+} // namespace burro

@@ -1,0 +1,66 @@
+#include "burro/slurm/allocation.hpp"
+
+#include "burro/base/hosts.hpp"
+#include "calls.hpp"
+
+#include <numeric>
+#include <span>
+
+namespace burro::slurm {
+namespace {
+
+/// Slurm 24.11 dropped the public way to ask. The private record starts so in every release from 22.05 to 26.05.
+struct JobResources {
+    void* core_bitmap;
+    void* core_bitmap_used;
+    std::uint32_t cpu_array_cnt;
+    std::uint16_t* cpu_array_value;
+    std::uint32_t* cpu_array_reps;
+    std::uint16_t* cpus;
+    std::uint16_t* cpus_used;
+    std::uint16_t* cores_per_socket;
+    std::uint16_t cr_type;
+    std::uint64_t* memory_allocated;
+};
+
+void fill(std::vector<NodeUsage>& nodes, const JobResources& resources) {
+    const std::span repeats(resources.cpu_array_reps, resources.cpu_array_cnt);
+    // A job that has lost or given back a node no longer lists it.
+    if (resources.cpus == nullptr || std::accumulate(repeats.begin(), repeats.end(), std::size_t{}) != nodes.size()) {
+        return;
+    }
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+        nodes[i].cpus = resources.cpus[i];
+        if (resources.memory_allocated != nullptr && resources.memory_allocated[i] > 0) {
+            nodes[i].allocated_memory = Bytes::from_mib(resources.memory_allocated[i]);
+        }
+    }
+}
+
+} // namespace
+
+std::vector<NodeUsage> nodes_of(const accounting::JobRecord& run) {
+    std::vector<NodeUsage> nodes;
+    for (auto& name : expand_hosts(run.nodes)) {
+        nodes.push_back({.name = std::move(name)});
+    }
+    return nodes;
+}
+
+std::vector<NodeUsage> allocation_of(const accounting::JobRecord& run) {
+    auto nodes = nodes_of(run);
+    job_info_msg_t* message = nullptr;
+    if ((slurm_load_job)(&message, slurm_id(run.id), SHOW_ALL | SHOW_LOCAL | SHOW_DETAIL) != SLURM_SUCCESS) {
+        return nodes;
+    }
+    const Owned<job_info_msg_t> owned(message, slurm_free_job_info_msg);
+    for (const auto& job : std::span(message->job_array, message->record_count)) {
+        const bool same_run = !run.start || run.start == Timestamp{Seconds{job.start_time}};
+        if (JobId{job.job_id} == run.id && same_run && job.job_resrcs != nullptr) {
+            fill(nodes, *reinterpret_cast<const JobResources*>(job.job_resrcs));
+        }
+    }
+    return nodes;
+}
+
+} // namespace burro::slurm

@@ -1,0 +1,86 @@
+#include "cluster_service.hpp"
+
+#include "burro/host/control_client.hpp"
+#include "burro/host/duty.hpp"
+#include "burro/host/paths.hpp"
+#include "burro/host/port.hpp"
+#include "burro/measure/node_client.hpp"
+#include "burro/slurm/privacy.hpp"
+#include "burro/slurm/session.hpp"
+#include "collator.hpp"
+
+#include <atomic>
+
+namespace burro {
+namespace {
+
+using namespace std::chrono_literals;
+
+Strings figures_for(Uid caller, Collator& collator, const Strings& request) {
+    auto measurements = collator.gather(relay::paired(request));
+    slurm::hide_private(measurements, caller);
+    NodeTexts lines;
+    for (const auto& measurement : measurements) {
+        lines[measurement.usage.nodes.front().name] += encode_measurement(measurement);
+    }
+    return relay::flattened(lines);
+}
+
+Strings answer(Switchboard& switchboard, Collator& collator, Uid caller, std::string_view verb, const Strings& texts) {
+    if (verb == relay::forward) {
+        return relay::flattened(switchboard.ask(caller, relay::paired(texts)));
+    }
+    if (verb == figures_verb) {
+        return figures_for(caller, collator, texts);
+    }
+    if (caller != Uid::root) {
+        throw Error("only root may speak for a node");
+    }
+    if (verb == relay::attend) {
+        return switchboard.attend(texts);
+    }
+    for (const auto& [node, lines] : relay::paired(texts)) {
+        collator.add(decode_measurements(lines, node));
+    }
+    return {};
+}
+
+/// 0 for none. `burrod control` also runs on backup controllers and pools' nodes.
+unsigned port_on(const Cluster& cluster) {
+    return control::is_primary(cluster) ? cluster.control_port().value_or(0) : 0;
+}
+
+/// The port opens, moves and closes as the policy changes.
+void follow_port(const RequestHandler& handler) {
+    static std::atomic<unsigned> wanted = 0;
+    repeat("policy", 200ms, [](const Cluster& cluster) { wanted = port_on(cluster); });
+    repeat("port", 200ms, [&](const Cluster& cluster) {
+        if (const auto port = port_on(cluster); port != 0) {
+            wanted = port;
+            serve(static_cast<std::uint16_t>(port), handler, [&] { return wanted == port; });
+        }
+    });
+}
+
+} // namespace
+
+void serve_cluster(const RequestHandler& handler) {
+    static Switchboard switchboard;
+    static Collator collator(switchboard);
+    static const RequestHandler whole = [handler](Uid caller, const std::string& request) {
+        const auto end = request.find('\n');
+        const auto verb = std::string_view(request).substr(0, end);
+        if (end == std::string::npos ||
+            !(verb == relay::forward || verb == relay::attend || verb == figures_verb || verb == parts_verb)) {
+            return handler(caller, request);
+        }
+        slurm::initialise();
+        const auto texts = relay::unpack_texts(std::string_view(request).substr(end + 1));
+        return relay::pack_texts(answer(switchboard, collator, caller, verb, texts));
+    };
+    follow_port(whole);
+    repeat("summaries", 200ms, [](const Cluster& /*cluster*/) { collator.make_pass(); });
+    serve(paths::control_socket, whole);
+}
+
+} // namespace burro
