@@ -2,6 +2,7 @@
 
 #include "burro/base/error.hpp"
 #include "burro/base/hosts.hpp"
+#include "node_changes.hpp"
 
 #include <algorithm>
 #include <set>

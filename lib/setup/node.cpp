@@ -75,6 +75,10 @@ Settings line_for(std::span<const ConfiguredNode> nodes, std::size_t on_line) {
 
 } // namespace
 
+std::uint64_t ConfiguredNode::number(std::string_view key) const {
+ return number_of<std::uint64_t>(settings, key, 0);
+}
+
 Strings ConfiguredNode::features() const {
     return split_list(value_of(settings, "Feature") + ',' + value_of(settings, "Features"));
 }
@@ -195,75 +199,6 @@ void NodeTable::rewrite_lines() {
 
 ConfiguredNode find_node(const ConfFile& slurm_conf, const Host& host, const std::string& name) {
     return NodeTable(slurm_conf).for_pool(host, name);
-}
-
-void adapt_for_pool(ConfiguredNode& node, const Policy& policy) {
-    if (!value_of(node.settings, "CoreSpecCount").empty() || !value_of(node.settings, "CpuSpecList").empty()) {
-        throw Error(
-            "slurm.conf keeps cores of {} from jobs with CoreSpecCount or CpuSpecList, and a pool needs them all",
-            node.machine.name);
-    }
-    if (number_of(node.settings, "ThreadsPerCore", 1U) > 1) {
-        // Slurm gives out whole cores unless it takes each thread for a socket.
-        const auto cpus = std::to_string(node.machine.cpus);
-        node.change({{"Procs", ""},
-                     {"Boards", ""},
-                     {"SocketsPerBoard", ""},
-                     {"CPUs", cpus},
-                     {"Sockets", cpus},
-                     {"CoresPerSocket", "1"},
-                     {"ThreadsPerCore", "1"}});
-    }
-    if (policy.node.memory && *policy.node.memory != node.machine.memory) {
-        const auto kept_back = number_of<std::uint64_t>(node.settings, "MemSpecLimit", 0);
-        node.change({{"RealMemory", std::to_string(policy.node.memory->mib() + kept_back)}});
-    }
-    if (policy.node.gpus) {
-        add_hardware(node, {.gpus = {{"", *policy.node.gpus}}});
-    }
-}
-
-void add_hardware(ConfiguredNode& node, const NodeRules& rules) {
-    Strings features = node.features();
-    const auto known = features.size();
-    std::ranges::copy_if(rules.features, std::back_inserter(features),
-                         [&](const auto& feature) { return !contains(features, feature); });
-    if (features.size() > known) {
-        node.change({{"Features", ""}, {"Feature", join(features, ",")}});
-    }
-    const GpuCounts& present = node.machine.gpus;
-    if (rules.gpus.empty() || rules.gpus == present || rules.gpus == GpuCounts{{"", total(present)}}) {
-        return;
-    }
-    if (!present.empty()) {
-        throw Error("the policy gives {} other GPUs than slurm.conf's Gres={}; take `gpus` out of the policy",
-                    node.machine.name, value_of(node.settings, "Gres"));
-    }
-    Strings gres = split_list(value_of(node.settings, "Gres"));
-    for (const auto& [model, count] : rules.gpus) {
-        gres.push_back(fmt::format("gpu:{}{}", model.empty() ? "" : model + ':', count));
-    }
-    node.change({{"Gres", join(gres, ",")}});
-    node.added_gpus = rules.gpus;
-}
-
-void weigh_by_plainness(const std::vector<ConfiguredNode*>& nodes) {
-    const auto rarity = [](const ConfiguredNode& node) {
-        // Nodes of one kind differ by a few MiB.
-        return std::tuple(total(node.machine.gpus), node.features().size(), (node.machine.memory.mib() + 512) / 1024);
-    };
-    std::set<decltype(rarity(*nodes.front()))> kinds;
-    for (const auto* node : nodes) {
-        if (!value_of(node->settings, "Weight").empty()) {
-            return;
-        }
-        kinds.insert(rarity(*node));
-    }
-    for (auto* node : nodes) {
-        if (const auto rank = std::distance(kinds.begin(), kinds.find(rarity(*node))); rank > 0) {
-            node->change({{"Weight", std::to_string(1 + rank)}});
-        }
-    }
 }
 
 } // namespace burro::setup

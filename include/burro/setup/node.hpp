@@ -3,7 +3,7 @@
 #include "burro/policy/cluster.hpp"
 #include "burro/setup/conf_file.hpp"
 
-// The nodes, as slurm.conf describes them and as the policy changes them.
+// The nodes, as slurm.conf describes them.
 namespace burro::setup {
 
 /// MaxJobCount, where slurm.conf has none.
@@ -28,6 +28,8 @@ struct ConfiguredNode {
     Settings changes;  ///< An empty value takes the key away.
     GpuCounts added_gpus;
 
+    /// 0 if it is not set.
+    [[nodiscard]] std::uint64_t number(std::string_view key) const;
     [[nodiscard]] Strings features() const;
     void change(const Settings& more);
 };
@@ -62,15 +64,5 @@ private:
 
 /// The node that a pool without a `node.name` would get. Throws Error.
 ConfiguredNode find_node(const ConfFile& slurm_conf, const Host& host, const std::string& name);
-
-/// Gives a pool's node what the policy says of it, and one schedulable CPU for each hardware thread. Throws Error.
-void adapt_for_pool(ConfiguredNode& node, const Policy& policy);
-
-/// Throws Error if slurm.conf gives the node other GPUs.
-void add_hardware(ConfiguredNode& node, const NodeRules& rules);
-
-/// Slurm fills the lightest nodes first, so special ones stay free for the jobs that need them.
-/// If the site has weighed any of the nodes, its weights stay.
-void weigh_by_plainness(const std::vector<ConfiguredNode*>& nodes);
 
 } // namespace burro::setup
