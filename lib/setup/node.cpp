@@ -76,7 +76,7 @@ Settings line_for(std::span<const ConfiguredNode> nodes, std::size_t on_line) {
 } // namespace
 
 std::uint64_t ConfiguredNode::number(std::string_view key) const {
- return number_of<std::uint64_t>(settings, key, 0);
+    return number_of<std::uint64_t>(settings, key, 0);
 }
 
 Strings ConfiguredNode::features() const {

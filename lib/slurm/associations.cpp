@@ -44,7 +44,8 @@ void check_name(const std::string& user) {
     }
 }
 
-void add_association(const Database& database, std::string user, std::string account, bool is_default) {
+/// Returns whether the user is new, and so has this account as their default.
+bool add_association(const Database& database, std::string user, std::string account) {
     Selection selection({user});
     selection.condition.cluster_list = nullptr;
     const auto known = database.fetch<slurmdb_user_rec_t>(
@@ -55,7 +56,8 @@ void add_association(const Database& database, std::string user, std::string acc
     association.cluster = slurm_conf.cluster_name;
     association.user = user.data();
     association.acct = account.data();
-    association.is_def = is_default ? 1 : 0;
+    // When a new association takes over as the default, slurmctld is left with none for the user.
+    association.is_def = known.items().empty() ? 1 : 0;
     auto associations = OwnedList<slurmdb_assoc_rec_t>::create();
     associations.append(&association);
 
@@ -75,6 +77,7 @@ void add_association(const Database& database, std::string user, std::string acc
     if (status != SLURM_SUCCESS) {
         throw DatabaseRefusal(fmt::format("{}'s place in the account {}", user, account), status);
     }
+    return known.items().empty();
 }
 
 void set_default_account(const Database& database, const std::string& user, std::string account) {
@@ -112,10 +115,8 @@ std::map<std::string, Person> load_people(const Database& database, const String
 
 void change_enrolment(const Database& database, const std::string& user, const EnrolmentChange& change) {
     check_name(user);
-    if (!change.add.empty()) {
-        add_association(database, user, change.add, change.add == change.make_default);
-    }
-    if (!change.make_default.empty() && change.make_default != change.add) {
+    const bool is_new = !change.add.empty() && add_association(database, user, change.add);
+    if (!change.make_default.empty() && !is_new) {
         set_default_account(database, user, change.make_default);
     }
     if (!change.remove.empty()) {
