@@ -3,6 +3,7 @@
 #include "burro/host/control_client.hpp"
 #include "burro/host/duty.hpp"
 #include "burro/host/log.hpp"
+#include "burro/machine/reboot.hpp"
 #include "burro/policy/room.hpp"
 #include "burro/slurm/controller.hpp"
 #include "cluster_service.hpp"
@@ -123,6 +124,7 @@ void run_control() {
             gatekeepers[pool.policy.pool].act(pool, *queue.get());
         }
     });
+    repeat("reboots", 15s, [](const Cluster& cluster) { machine::relay_reboots(cluster); });
     serve_cluster([](Uid caller, const std::string& request) { return answer_request(membership, caller, request); });
 }
 
