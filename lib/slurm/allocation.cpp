@@ -23,16 +23,22 @@ struct JobResources {
     std::uint64_t* memory_allocated;
 };
 
-void fill(std::vector<NodeUsage>& nodes, const JobResources& resources) {
+/// `listed` are the nodes that slurmctld names: for a job that is ending, only those that are not done. A job that has
+/// lost or given back a node has fewer than `nodes` in both.
+void fill(std::vector<NodeUsage>& nodes, const JobResources& resources, const Strings& listed) {
     const std::span repeats(resources.cpu_array_reps, resources.cpu_array_cnt);
-    // A job that has lost or given back a node no longer lists it.
-    if (resources.cpus == nullptr || std::accumulate(repeats.begin(), repeats.end(), std::size_t{}) != nodes.size()) {
+    const auto count = std::accumulate(repeats.begin(), repeats.end(), std::size_t{});
+    if (resources.cpus == nullptr || (count != nodes.size() && count != listed.size())) {
         return;
     }
-    for (std::size_t i = 0; i < nodes.size(); ++i) {
-        nodes[i].cpus = resources.cpus[i];
-        if (resources.memory_allocated != nullptr && resources.memory_allocated[i] > 0) {
-            nodes[i].allocated_memory = Bytes::from_mib(resources.memory_allocated[i]);
+    std::size_t i = 0;
+    for (auto& node : nodes) {
+        if (i < count && (count == nodes.size() || node.name == listed[i])) {
+            node.cpus = resources.cpus[i];
+            if (resources.memory_allocated != nullptr && resources.memory_allocated[i] > 0) {
+                node.allocated_memory = Bytes::from_mib(resources.memory_allocated[i]);
+            }
+            ++i;
         }
     }
 }
@@ -57,7 +63,7 @@ std::vector<NodeUsage> allocation_of(const accounting::JobRecord& run) {
     for (const auto& job : std::span(message->job_array, message->record_count)) {
         const bool same_run = !run.start || run.start == Timestamp{Seconds{job.start_time}};
         if (JobId{job.job_id} == run.id && same_run && job.job_resrcs != nullptr) {
-            fill(nodes, *reinterpret_cast<const JobResources*>(job.job_resrcs));
+            fill(nodes, *reinterpret_cast<const JobResources*>(job.job_resrcs), expand_hosts(view(job.nodes)));
         }
     }
     return nodes;

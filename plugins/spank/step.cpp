@@ -89,7 +89,7 @@ void Step::begin() {
             start_run(run);
         }
         if (m_kind == Kind::batch || (leads && run.open_steps == 0)) {
-            run.lead_step = ShortText(m_place ? m_place->step : "step_batch");
+            run.lead_step = ShortText(m_place ? m_place->step : "");
             run.start = instant();
             run.frozen = {};
             run.array = m_run.array;

@@ -189,6 +189,7 @@ has_sent() {
     eventually has_summaries "$job"
     same "$(comments "$job" | grep -c .)" 1
     same "$(figure "$job" '[.state, .nodes[].name] | join(" ")')" "COMPLETED ${nodes[*]}"
+    has "$(row "$(<"/home/member1/slurm-$job.out")" "Node node2")" "1 core, CPU"
 }
 
 @test "with PrivateData=jobs, only the owner and operators get figures from other hosts" {

@@ -73,6 +73,8 @@ public:
     Reporter(Sampler& sampler, Spool& spool) : m_sampler(&sampler), m_keeper(spool) {}
 
     void operator()(const Cluster& cluster) {
+        const auto waited = waited_runs();
+        m_keeper.tend(waited);
         if (!is_node(cluster)) {
             return;
         }
@@ -80,7 +82,6 @@ public:
         const auto due = [round, last = std::exchange(m_last_round, round)](const Run& run) {
             return is_due(run, last, round);
         };
-        const auto waited = waited_runs();
         auto parts = m_sampler->measure(due);
         for (auto& part : parts) {
             part.stage = Measurement::Stage::open;
@@ -90,7 +91,6 @@ public:
                 parts.push_back(waited_measurement(run, Measurement::Stage::open));
             }
         }
-        m_keeper.tend(waited);
         send_parts(cluster.here.node, parts);
     }
 
