@@ -3,6 +3,7 @@
 #include "burro/efficiency/js1.hpp"
 #include "burro/host/node_relay.hpp"
 #include "burro/host/socket.hpp"
+#include "burro/measure/node_figures.hpp"
 
 #include <algorithm>
 #include <array>
@@ -25,7 +26,14 @@ std::string ask_node(const std::string& request) {
 }
 
 std::optional<std::string> running_job_report(std::string_view job, ReportFormat format) {
-    auto report = ask_node(fmt::format("{} {}", format == ReportFormat::json ? "json" : "text", job));
+    const char* form = format == ReportFormat::json ? "json" : "text";
+    auto report = ask_node(fmt::format("{} {}", form, job));
+    try {
+        if (report.empty() && place_in_cluster()) {
+            report = join(relay::call(report_verb, {form, std::string(job)}), "");
+        }
+    } catch (const Error&) { // NOLINT(bugprone-empty-catch): the caller asks Slurm instead
+    }
     return report.empty() ? std::nullopt : std::optional(std::move(report));
 }
 

@@ -106,6 +106,8 @@ spools_are_empty() {
     report=$(on node2 promseff "$job")
     same "$(row "$report" "Memory Efficiency")" "6.25% of 1.56 GB"
     has "$(row "$report" "Node node3")" "30.00 MB of 400.00 MB"
+    # Without a job's id, promseff asks Slurm and the nodes itself.
+    has "$(row "$(at login member1 promseff)" "Node node3")" "30.00 MB of 400.00 MB"
     scancel "$job"
     finish "$job"
     end_on "$job" node1 node2 node3

@@ -14,6 +14,8 @@ inline constexpr const char* usage_verb = "usage";
 /// To `burrod control`, as in node_relay.hpp: pairs of node and such a list. Answers pairs of node and measurements,
 /// with the last that a lost node sent.
 inline constexpr const char* figures_verb = "figures";
+/// To `burrod control`: "text" or "json", and a job. Answers the report, or nothing unless cgroups measure it now.
+inline constexpr const char* report_verb = "report";
 /// To `burrod control`, from root: a pair of node and its measurements of runs on several nodes.
 inline constexpr const char* parts_verb = "parts";
 
@@ -22,7 +24,7 @@ std::string ask_node(const std::string& request);
 
 enum class ReportFormat { text, json };
 
-/// The finished report of a job ("123" or "120_3") that runs on this node alone, which spares the caller libslurm.
+/// The finished report of a job ("123" or "120_3") that is running, which spares the caller libslurm.
 std::optional<std::string> running_job_report(std::string_view job, ReportFormat format);
 
 /// Gives this node's parts of runs on several nodes to `burrod control`. Throws Error.

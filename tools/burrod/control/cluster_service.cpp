@@ -5,6 +5,9 @@
 #include "burro/host/paths.hpp"
 #include "burro/host/port.hpp"
 #include "burro/measure/node_client.hpp"
+#include "burro/report/lookup.hpp"
+#include "burro/slurm/allocation.hpp"
+#include "burro/slurm/live_jobs.hpp"
 #include "burro/slurm/privacy.hpp"
 #include "burro/slurm/session.hpp"
 #include "collator.hpp"
@@ -26,12 +29,40 @@ Strings figures_for(Uid caller, Collator& collator, const Strings& request) {
     return relay::flattened(lines);
 }
 
+Strings report_for(Uid caller, Collator& collator, bool as_json, const JobName& name) {
+    for (auto& job : slurm::load_job_records(name.number)) {
+        // An array's own id stands for all of its tasks.
+        if (job.display_id != name.text || !job.is_live() || (job.uid != caller && !slurm::sees_all_jobs(caller))) {
+            continue;
+        }
+        auto nodes = spans_nodes(job) ? slurm::allocation_of(job) : slurm::nodes_of(job);
+        NodeTexts lists;
+        for (const auto& node : nodes) {
+            lists[node.name] = fmt::format(" {}", raw(job.id));
+        }
+        Parts parts;
+        for (const auto& measurement : collator.gather(lists)) {
+            add_part(parts, measurement, job);
+        }
+        auto usage = join_parts(std::move(nodes), parts, job);
+        if (usage.source == UsageSource::cgroup) {
+            const auto pool = pool_for_reports(job.partition);
+            const JobReport report{std::move(job), std::move(usage)};
+            return {as_json ? report_json(report, pool) : report_text(report, pool)};
+        }
+    }
+    return {};
+}
+
 Strings answer(Switchboard& switchboard, Collator& collator, Uid caller, std::string_view verb, const Strings& texts) {
     if (verb == relay::forward) {
         return relay::flattened(switchboard.ask(caller, relay::paired(texts)));
     }
     if (verb == figures_verb) {
         return figures_for(caller, collator, texts);
+    }
+    if (verb == report_verb) {
+        return report_for(caller, collator, texts.at(0) == "json", JobName::parse(texts.at(1)));
     }
     if (caller != Uid::root) {
         throw Error("only root may speak for a node");
@@ -70,8 +101,8 @@ void serve_cluster(const RequestHandler& handler) {
     static const RequestHandler whole = [handler](Uid caller, const std::string& request) {
         const auto end = request.find('\n');
         const auto verb = std::string_view(request).substr(0, end);
-        if (end == std::string::npos ||
-            !(verb == relay::forward || verb == relay::attend || verb == figures_verb || verb == parts_verb)) {
+        if (end == std::string::npos || !(verb == relay::forward || verb == relay::attend || verb == figures_verb ||
+                                          verb == report_verb || verb == parts_verb)) {
             return handler(caller, request);
         }
         slurm::initialise();
