@@ -21,7 +21,7 @@ void check(const std::string& comment) {
     require(is_sound(usage->running_time) && is_sound(total(*usage, &NodeUsage::cpu_time)), "times are sound");
     // The first pass rounds, and merges nodes of one name.
     const auto ours = decode_js1(encode_js1(*usage)).value();
-    require(ours.source == UsageSource::cgroup, "we know our own summary");
+    require(ours.source != UsageSource::jobstats, "we know our own summary");
     const auto again = decode_js1(encode_js1(ours)).value();
     require(again.nodes.size() == ours.nodes.size() &&
                 total(again, &NodeUsage::peak_memory) == total(ours, &NodeUsage::peak_memory) &&

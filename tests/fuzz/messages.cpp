@@ -1,3 +1,4 @@
+#include "burro/host/node_relay.hpp"
 #include "burro/host/socket.hpp"
 #include "burro/measure/node_client.hpp"
 #include "fuzz.hpp"
@@ -25,11 +26,17 @@ Path start_server() {
 
 } // namespace
 
-/// The input is both a request, and a line of `burrod node`'s reply or spool.
+/// The input is a request, a list of texts between hosts, and a line of `burrod node`'s reply or spool.
 void burro::fuzz(const std::string& input) {
     static const Path socket = start_server();
     const auto reply = accepted([&] { return ask(socket, input, 60s); });
     require(input.starts_with('!') ? !reply : reply == input, "a message and its outcome arrive as they were sent");
+
+    require(relay::unpack_texts(relay::pack_texts({input, "", input})) == Strings{input, "", input},
+            "any text can be relayed");
+    if (const auto texts = accepted([&] { return relay::unpack_texts(input); })) {
+        require(relay::unpack_texts(relay::pack_texts(*texts)) == texts, "a list of texts reads back");
+    }
 
     if (const auto measurement = accepted([&] { return decode_measurement(input); })) {
         const auto line = encode_measurement(*measurement);
