@@ -2,15 +2,116 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace burro {
+namespace {
+
+using State = QueuedJob::State;
+using Wait = QueuedJob::Wait;
+
+std::string explain_reason(const std::string& reason) {
+    static const std::map<std::string_view, std::string_view> known{
+        {"DependencyNeverSatisfied", "will never start, because a job that it depends on did not end as it required"},
+        {"JobArrayTaskLimit", "is waiting because its array already runs as many tasks as its % allows"},
+        {"Licenses", "is waiting for a licence"},
+        {"PartitionDown", "is waiting because an admin has stopped its partition"},
+        {"PartitionInactive", "is waiting because an admin has stopped its partition"},
+        {"PartitionTimeLimit", "cannot start, because it asks for more time than its partition allows"},
+        {"InvalidAccount", "cannot start, because its account no longer exists"},
+    };
+    if (const auto found = known.find(reason); found != known.end()) {
+        return std::string(found->second);
+    }
+    const bool is_personal = reason.find("PerUser") != std::string::npos || reason.starts_with("AssocMax");
+    return fmt::format("is waiting on a limit {} (Slurm calls it {})", is_personal ? "for each user" : "of this site",
+                       printable(reason));
+}
+
+void explain_pending(const QueuedJob& job, const Scene* scene, const UserNames& names, Explanation& out) {
+    if (job.restarts > 0) {
+        const bool reclaimed = job.comment.starts_with("burro: GPU reclaimed");
+        out.details.push_back(reclaimed ? "It was stopped and requeued because a member of the project needed its GPU, "
+                                          "which external jobs only borrow. It will start again from the beginning."
+                                        : "It has run before, and was requeued.");
+    }
+    if (job.wait == Wait::held) {
+        out.advice.push_back(job.held_by_owner ? fmt::format("Let it go with `scontrol release {}`.", raw(job.id))
+                                               : "An admin or Slurm itself holds it, so ask an admin.");
+    } else if (job.wait == Wait::dependency || job.reason == "DependencyNeverSatisfied") {
+        out.details.push_back(fmt::format("It depends on {}.", printable(job.dependency)));
+        out.advice.push_back(fmt::format("To start it regardless: `scontrol update job {} Dependency=`.", raw(job.id)));
+    } else if (job.wait == Wait::begin_time) {
+        out.details.push_back(fmt::format("It may start in {}.", roughly(job.eligible - (scene ? scene->now : now()))));
+        out.advice.push_back(fmt::format("To skip that wait: `scontrol update job {} StartTime=now`.", raw(job.id)));
+    } else if (scene != nullptr && job.wait != Wait::other) {
+        explain_obstacles(job, *scene, names, out);
+    }
+}
+
+/// The batch jobs of the other class that hold some of its cores.
+Jobs sharers_of(const QueuedJob& job, const Scene& scene) {
+    Jobs sharers = line_up(scene.pool, scene.queue).running;
+    std::erase_if(sharers, [&](const QueuedJob* other) {
+        return other->id == job.id || !scene.pool.is_batch(job.partition) || !scene.pool.is_batch(other->partition) ||
+               std::ranges::find_first_of(other->cores, job.cores) == other->cores.end();
+    });
+    return sharers;
+}
+
+void explain_sharing(const QueuedJob& job, const Scene& scene, const UserNames& names, Explanation& out) {
+    out.in_the_way = sharers_of(job, scene);
+    if (!out.in_the_way.empty()) {
+        const auto& first = *out.in_the_way.front();
+        const auto more = out.in_the_way.size() - 1;
+        out.details.push_back(fmt::format("It shares cores with job {} of {}{}.", first.label, names(first.owner),
+                                          more > 0 ? fmt::format(" and {} more", more) : ""));
+    }
+    if (scene.pool.uses_gang() && (job.state == State::suspended || !out.in_the_way.empty())) {
+        out.details.emplace_back(
+            "Jobs on the same cores take turns. A paused job keeps its memory and GPUs, goes on by "
+            "itself, and loses none of its time limit.");
+    } else if (scene.pool.uses_weights() && !out.in_the_way.empty()) {
+        out.details.push_back(fmt::format("Where both want a core, the member's job gets {:.0f}% of it.",
+                                          scene.pool.policy.weighted.member_share * 100));
+    }
+    if (is_external(scene.pool, job) && !job.gpus.empty()) {
+        out.details.emplace_back("It only borrows its GPU, and is stopped if a member's job needs it.");
+    }
+}
+
+} // namespace
+
+std::string in_words(const Resources& resources) {
+    Strings parts{counted(resources.cpus, "CPU")};
+    if (resources.gpus > 0) {
+        parts.push_back(counted(resources.gpus, "GPU"));
+    }
+    if (resources.memory > Bytes{}) {
+        parts.push_back(slurm_size(resources.memory) + " of memory");
+    }
+    const std::string last = std::move(parts.back());
+    parts.pop_back();
+    return parts.empty() ? last : join(parts, ", ") + " and " + last;
+}
+
+std::string as_options(const Headroom& room, const Pool& pool) {
+    return fmt::format(
+        "-n {}{}{} -t {}", room.free.cpus, pool.policy.memory.enforce ? " --mem=" + slurm_size(room.free.memory) : "",
+        room.free.gpus > 0 ? fmt::format(" --gres=gpu:{}", room.free.gpus) : "", slurm_time(room.time_limit));
+}
+
+std::string roughly(Seconds span) {
+    using namespace std::chrono;
+    return span >= days{1} ? spoken(round<hours>(span))
+           : span >= 1min  ? spoken(round<minutes>(span))
+                           : spoken(std::max(span, 1s));
+}
 
 std::string explain_wait(const QueuedJob& job) {
-    using Wait = QueuedJob::Wait;
     switch (job.wait) {
     case Wait::resources:
-        return fmt::format("is waiting for {}{}{} to be free", counted(job.cpus, "CPU"),
-                           job.gpus.empty() ? "" : ", " + counted(total(job.gpus), "GPU"),
-                           job.memory.count == 0 ? "" : " and " + slurm_size(job.memory) + " of memory");
+        return fmt::format("is waiting for {} to be free", in_words(resources_of(job)));
     case Wait::untried:
         return "is waiting for the scheduler's next round";
     case Wait::turn:
@@ -26,11 +127,32 @@ std::string explain_wait(const QueuedJob& job) {
     case Wait::begin_time:
         return "is waiting for its begin time";
     case Wait::node:
-        return "is waiting because the node is down, or reserved before the job would end; a shorter -t may start now";
+        return "is waiting because the node is down, or reserved before the job would end";
     case Wait::other:
         break;
     }
-    return fmt::format("is waiting on a limit of this site; `squeue -j {}` names it", raw(job.id));
+    return explain_reason(job.reason);
+}
+
+Explanation explain_job(const QueuedJob& job, const Scene* scene, const UserNames& names) {
+    Explanation out;
+    if (job.state == State::pending) {
+        out.summary = explain_wait(job);
+        explain_pending(job, scene, names, out);
+    } else if (job.state == State::completing) {
+        out.summary = "has been stopped, and Slurm is clearing up after it";
+    } else if (job.state == State::suspended && job.priority == 0 && !job.held_by_owner) {
+        out.summary = "was paused by an admin";
+        out.advice.push_back(fmt::format("Only an admin can resume it, with `scontrol resume {}`.", raw(job.id)));
+    } else {
+        out.summary = job.state == State::suspended
+                          ? "is paused while another job has its turn on the cores"
+                          : fmt::format("is running on {} with {}", job.nodes, in_words(resources_of(job)));
+        if (scene != nullptr) {
+            explain_sharing(job, *scene, names, out);
+        }
+    }
+    return out;
 }
 
 } // namespace burro

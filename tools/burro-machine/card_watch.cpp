@@ -4,6 +4,7 @@
 #include "burro/base/error.hpp"
 #include "burro/host/log.hpp"
 #include "burro/host/published.hpp"
+#include "burro/host/tally.hpp"
 #include "burro/machine/logins.hpp"
 #include "burro/slurm/controller.hpp"
 #include "burro/slurm/stepd.hpp"
@@ -140,6 +141,7 @@ void CardWatch::book(const Player& player, bool by_admin) {
         m_bookings.erase(id);
     } else {
         m_bookings[id] = {id, player.job->owner, card, now(), by_admin, usual};
+        count_one(card == Card::red ? Tally::red_card : Tally::yellow_card);
     }
     write_atomically(bookings_file, list(), 0600);
     if (card == Card::red || was_red) {

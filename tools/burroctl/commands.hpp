@@ -7,6 +7,10 @@
 // One function a subcommand. Each returns the exit status.
 namespace burro {
 
+int run_status(bool json);
+int run_why(const std::string& job, bool json);
+int run_why_request(const Strings& sbatch_options, bool json);
+
 struct InitOptions {
     Path policy;
     std::string profile = "open-project";

@@ -3,6 +3,7 @@
 #include "burro/host/control_client.hpp"
 #include "burro/slurm/session.hpp"
 #include "commands.hpp"
+#include "expiry.hpp"
 
 namespace {
 
@@ -36,6 +37,26 @@ int run(int argc, char** argv) {
     app.require_subcommand(1);
     Commands commands;
 
+    bool json = false;
+    commands
+        .add(app, "status", "Show what is free, who holds the rest, and what you could start",
+             [&] { return run_status(json); })
+        ->add_flag("--json", json, "Print JSON");
+
+    // All that follows "--" is sbatch's.
+    char** const end = argv + argc;
+    char** const dashes = argc > 1 && view(argv[1]) == "why" ? std::ranges::find(argv, end, "--", view) : end;
+    std::string asked_about;
+    auto* why = commands.add(app, "why", "Explain a job's state, or what would become of a request", [&] {
+        if (asked_about.empty() == (dashes == end)) {
+            throw UsageError("name either a job (burroctl why 123) or a request (burroctl why -- -n 4 --mem=8G)");
+        }
+        return dashes == end ? run_why(asked_about, json) : run_why_request({dashes + 1, end}, json);
+    });
+    why->add_option("JOB", asked_about, "Such as 123 or 120_3; or `-- SBATCH-OPTIONS`");
+    why->add_flag("--json", json, "Print JSON");
+    why->footer("`burroctl why -- -n 4 --mem=8G [SCRIPT]` submits nothing.");
+
     InitOptions init;
     auto* command = commands.add(app, "init", "Write a first policy for this machine", [&] { return run_init(init); });
     add_policy_option(*command, init.policy);
@@ -58,7 +79,6 @@ int run(int argc, char** argv) {
                      change);
 
     Strings users;
-    bool json = false;
     auto* member = app.add_subcommand("member", "Manage the project's members")->require_subcommand(1);
     commands
         .add(*member, "add", "Give users an account", [&] { return run_member_change(control::add_member, users); })
@@ -85,6 +105,13 @@ int run(int argc, char** argv) {
     auto* when_idle = command->add_flag("--when-idle", reboot.when_idle, "Reboot once the running jobs have ended");
     command->add_flag("--check", reboot.check, "Only show when that would be")->needs(when_idle);
 
+    ExpiredOptions expired;
+    command = commands.add(app, "expired", "List the files that disks.expire would remove",
+                           [&] { return run_expired(expired); });
+    add_policy_option(*command, expired.policy);
+    command->add_option("--within", expired.within, "Look this far ahead, as in 7d")->type_name("DURATION");
+    command->add_flag("--json", expired.json, "Print JSON");
+
     std::uint32_t job = 0;
     auto* card = app.add_subcommand("card", "Manage interactive jobs' cards")->require_subcommand(1);
     commands.add(*card, "list", "List the jobs that have one", [&] { return run_card_list(json); })
@@ -96,7 +123,7 @@ int run(int argc, char** argv) {
             ->required();
     }
 
-    const auto status = parse_command_line(app, argc, argv);
+    const auto status = parse_command_line(app, static_cast<int>(dashes - argv), argv);
     return status ? *status : commands.run();
 }
 

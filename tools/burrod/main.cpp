@@ -1,5 +1,6 @@
 #include "burro/host/command.hpp"
 #include "burro/host/command_line.hpp"
+#include "burro/host/process.hpp"
 #include "control/control.hpp"
 #include "node/node.hpp"
 
@@ -11,6 +12,8 @@ int main(int argc, char** argv) {
             ->callback(burro::run_control);
         app.add_subcommand("node", "Measures jobs and stores their summaries; one a node, as root")
             ->callback(burro::run_node);
+        app.add_subcommand("web", "Serves the web page and Prometheus metrics; optional, and not as root")
+            ->callback([] { burro::exec_process({std::string(burro::build_info::libexec_dir) + "/burrod-web"}); });
         app.add_subcommand("gpu-reader")->group("")->callback(burro::run_gpu_reader);
         return burro::parse_command_line(app, argc, argv).value_or(0);
     });

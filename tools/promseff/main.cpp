@@ -11,6 +11,7 @@ int main(int argc, char** argv) {
             ->delimiter(',')
             ->type_name("JOB");
         app.add_flag("--json", options.json, "Print JSON, one line a job");
+        app.add_flag("--history", options.history, "Plot the job's use over time, from Prometheus");
         app.add_flag("-w,--watch", options.watch, "Repeat every 2 seconds until the jobs have ended");
         if (const auto status = burro::parse_command_line(app, argc, argv)) {
             return *status;

@@ -3,6 +3,7 @@
 #include "burro/host/log.hpp"
 #include "burro/host/users.hpp"
 #include "burro/measure/node_client.hpp"
+#include "past.hpp"
 
 #include <unistd.h>
 
@@ -14,10 +15,11 @@ namespace {
 /// What one look at the jobs shows.
 class Screen {
 public:
-    explicit Screen(bool json) : m_json(json) {}
+    explicit Screen(const PromseffOptions& options) : m_json(options.json), m_history(options.history) {}
 
     void add(const JobName& name) {
-        if (auto report = running_job_report(name.text, m_json ? ReportFormat::json : ReportFormat::text)) {
+        const auto format = m_json ? ReportFormat::json : ReportFormat::text;
+        if (auto report = m_history ? std::nullopt : running_job_report(name.text, format)) {
             m_parts.push_back(std::move(*report));
             m_may_change = true;
             return;
@@ -29,16 +31,22 @@ public:
         }
     }
 
-    void add(const FoundReports& found) {
-        const auto pool = pool_for_reports();
-        if (!m_json) {
-            m_parts.push_back(found.text(pool));
-        }
-        for (const auto& report : found.reports) {
+    void add(FoundReports found) {
+        const auto pool = pool_for_reports(found.reports.front().job.partition);
+        Past& past = m_past ? *m_past : m_past.emplace(m_history);
+        std::string curves;
+        for (auto& report : found.reports) {
+            const auto history = past.complete(report);
             m_may_change |= !report.job.end;
             if (m_json) {
-                m_parts.push_back(report_json(report, pool));
+                m_parts.push_back(history ? with_curves(report_json(report, pool), *history)
+                                          : report_json(report, pool));
+            } else if (history) {
+                curves += curves_text(report, *history);
             }
+        }
+        if (!m_json) {
+            m_parts.push_back(found.text(pool) + curves);
         }
         // A job that has just ended gets its last figures a moment later.
         m_may_change |= found.database_answered && !found.recorded;
@@ -54,20 +62,22 @@ public:
         if (m_parts.empty() && m_missing.empty()) {
             log_line("promseff: you have no running job; for one that has ended, run promseff -j JOB");
         }
-        return m_missing.empty() ? 0 : m_missing.front().exit_status();
+        return !m_missing.empty() ? m_missing.front().exit_status() : m_past && m_past->lacks_wanted_curves() ? 1 : 0;
     }
 
     [[nodiscard]] bool may_change() const { return m_may_change; }
 
 private:
     bool m_json;
+    bool m_history;
+    std::optional<Past> m_past;
     Strings m_parts;
     std::vector<NoSuchJob> m_missing;
     bool m_may_change = false;
 };
 
 Screen look(const PromseffOptions& options) {
-    Screen screen(options.json);
+    Screen screen(options);
     for (const auto& job : options.jobs) {
         screen.add(job);
     }

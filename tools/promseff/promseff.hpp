@@ -7,6 +7,7 @@ namespace burro {
 struct PromseffOptions {
     std::vector<JobName> jobs; ///< Empty for the caller's running jobs.
     bool json = false;
+    bool history = false;
     bool watch = false;
 };
 

@@ -3,6 +3,7 @@
 #include "burro/host/users.hpp"
 #include "burro/policy/waiting.hpp"
 #include "burro/slurm/controller.hpp"
+#include "burro/view/survey.hpp"
 
 #include <fmt/core.h>
 #include <sys/prctl.h>
@@ -23,6 +24,16 @@ void say(const std::string& message) {
     // srun puts the terminal in raw mode.
     const char* line_end = ::isatty(STDERR_FILENO) != 0 ? "\r\n" : "\n";
     std::fputs(fmt::format("sinter: {}{}", message, line_end).c_str(), stderr);
+}
+
+void say_more_of(JobId id) {
+    const Survey survey;
+    const auto job = std::ranges::find(survey.queue, id, &QueuedJob::id);
+    if (job != survey.queue.end() && job->state == QueuedJob::State::pending) {
+        const Explanation explanation = survey.explain(*job);
+        std::ranges::for_each(explanation.details, say);
+        std::ranges::for_each(explanation.advice, say);
+    }
 }
 
 /// Runs `round` after each pause that it asks for, until it asks for none.
@@ -63,6 +74,7 @@ void start_wait_commentary() {
         if (job != mine.end()) {
             if (const auto text = explain_wait(*job); text != std::exchange(said, text)) {
                 say(fmt::format("job {} {}. Ctrl-C gives up.", raw(job->id), text));
+                say_more_of(job->id);
             }
         }
         return 3s;

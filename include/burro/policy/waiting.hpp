@@ -1,10 +1,37 @@
 #pragma once
 
-#include "burro/policy/queue.hpp"
+#include "burro/policy/headroom.hpp"
 
+#include <functional>
+
+// Why a job waits or is paused, in plain words.
 namespace burro {
 
-/// Why a pending job waits, in plain words that follow "job N": "is waiting for ...".
+/// Words that follow "job N": "is waiting for ...". They tell nothing of other jobs.
 std::string explain_wait(const QueuedJob& job);
+
+struct Explanation {
+    std::string summary; ///< Follows "job N".
+    Strings details;     ///< Whole sentences.
+    Strings advice;      ///< What its owner could change, as whole sentences.
+    Jobs in_the_way;
+};
+
+using UserNames = std::function<std::string(Uid)>;
+
+/// For a job in any state. `scene` is null outside the pools.
+Explanation explain_job(const QueuedJob& job, const Scene* scene, const UserNames& names);
+
+/// Adds what keeps a ready job from starting. False if nothing does.
+bool explain_obstacles(const QueuedJob& job, const Scene& scene, const UserNames& names, Explanation& explanation);
+
+/// "2 CPUs, 1 GPU and 4G of memory".
+std::string in_words(const Resources& resources);
+
+/// "-n 2 --mem=4G --gres=gpu:1 -t 08:00:00".
+std::string as_options(const Headroom& room, const Pool& pool);
+
+/// "3 hours 20 minutes": the larger the span, the coarser.
+std::string roughly(Seconds span);
 
 } // namespace burro

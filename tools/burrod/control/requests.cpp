@@ -4,6 +4,8 @@
 #include "burro/host/published.hpp"
 #include "burro/host/users.hpp"
 #include "burro/policy/admission.hpp"
+#include "burro/view/history.hpp"
+#include "history.hpp"
 
 #include <algorithm>
 
@@ -141,6 +143,9 @@ std::string answer_request(Membership& membership, Uid caller, const std::string
     const Cluster cluster = applied_cluster();
     if (!cluster.here.is_controller) {
         throw Error("only the controller, {}, takes that request", cluster.controller);
+    }
+    if (verb == history_request) {
+        return answer_history(caller, operand);
     }
     if (request == control::enrol) {
         return enrol(membership, cluster, caller);

@@ -17,6 +17,9 @@ using namespace std::chrono_literals;
 
 constexpr auto longest_silence = 30s;
 constexpr auto pause_after_failure = 60s;
+constexpr int most_doublings = 6;
+/// Prometheus commonly scrapes this often, so no rhythm in the load can hide between two scrapes.
+constexpr auto load_window = 15s;
 
 } // namespace
 
@@ -29,8 +32,9 @@ void GpuMonitor::keep_running(bool wanted) {
     }
     if (!wanted) {
         m_next_start = {};
+        m_silent_starts = 0;
     } else if (m_child == 0 && instant() >= m_next_start) {
-        m_next_start = instant() + pause_after_failure;
+        m_next_start = instant() + pause_after_failure * (1 << std::min(m_silent_starts++, most_doublings));
         start();
     }
 }
@@ -62,15 +66,58 @@ void GpuMonitor::stop() {
 }
 
 std::vector<GpuReading> GpuMonitor::take_readings() {
-    std::vector<GpuReading> readings(256);
-    const auto size = ::read(m_pipe.get(), readings.data(), readings.size() * sizeof(GpuReading));
+    std::vector<CardSample> samples(64);
+    const auto size = ::read(m_pipe.get(), samples.data(), samples.size() * sizeof(CardSample));
     if (size <= 0) {
         stop();
         return {};
     }
     m_last_heard = instant();
-    readings.resize(static_cast<std::size_t>(size) / sizeof(GpuReading));
+    m_silent_starts = 0;
+    samples.resize(static_cast<std::size_t>(size) / sizeof(CardSample));
+    std::vector<GpuReading> readings;
+    for (const auto& sample : samples) {
+        readings.push_back(sample.reading);
+        Recent& recent = m_recent[sample.reading.minor];
+        recent.last = sample;
+        recent.readings.emplace_back(m_last_heard, sample.reading);
+        while (recent.readings.front().first < m_last_heard - load_window) {
+            recent.readings.pop_front();
+        }
+    }
     return readings;
+}
+
+std::vector<CardReading> GpuMonitor::cards() const {
+    std::vector<CardReading> cards;
+    for (const auto& [minor, recent] : m_recent) {
+        const CardSample& last = recent.last;
+        const bool tells_memory = last.reading.total > Bytes{};
+        if (instant() - recent.readings.back().first < load_window) {
+            cards.push_back({.minor = minor,
+                             .ordinal = last.ordinal,
+                             .uuid = last.uuid.text(),
+                             .model = last.model.text(),
+                             .load = load_since(minor, {}),
+                             .used = tells_memory ? std::optional(last.reading.used) : std::nullopt,
+                             .total = tells_memory ? std::optional(last.reading.total) : std::nullopt,
+                             .celsius = last.celsius,
+                             .milliwatts = last.milliwatts});
+        }
+    }
+    return cards;
+}
+
+std::optional<double> GpuMonitor::load_since(unsigned minor, Instant start) const {
+    FractionalSeconds busy{};
+    FractionalSeconds span{};
+    for (const auto& [when, reading] : m_recent.at(minor).readings) {
+        if (when - reading.span >= start) {
+            busy += reading.busy;
+            span += reading.span;
+        }
+    }
+    return span.count() > 0 ? std::optional(busy / span) : std::nullopt;
 }
 
 } // namespace burro

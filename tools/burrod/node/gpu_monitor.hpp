@@ -1,10 +1,24 @@
 #pragma once
 
 #include "burro/measure/run.hpp"
+#include "burro/view/readings.hpp"
+
+#include <deque>
+#include <map>
 
 namespace burro {
 
-/// Runs `burrod gpu-reader` while there are GPU jobs. NVML can hang or crash with a faulty card, and keeps the
+/// What `burrod gpu-reader` writes, as plain bytes.
+struct CardSample {
+    GpuReading reading;
+    unsigned ordinal = 0;
+    ShortText uuid;
+    ShortText model;
+    std::optional<unsigned> celsius;
+    std::optional<unsigned> milliwatts;
+};
+
+/// Runs `burrod gpu-reader` while GPUs are of interest. NVML can hang or crash with a faulty card, and keeps the
 /// driver loaded, so it stays out of the daemon.
 class GpuMonitor {
 public:
@@ -15,7 +29,17 @@ public:
     [[nodiscard]] int descriptor() const { return m_pipe.get(); }
     std::vector<GpuReading> take_readings();
 
+    /// Those that have been heard of lately.
+    [[nodiscard]] std::vector<CardReading> cards() const;
+    /// The mean of the last seconds, but of none before `start`.
+    [[nodiscard]] std::optional<double> load_since(unsigned minor, Instant start) const;
+
 private:
+    struct Recent {
+        CardSample last;
+        std::deque<std::pair<Instant, GpuReading>> readings;
+    };
+
     void start();
     void stop();
 
@@ -23,6 +47,8 @@ private:
     Fd m_pipe;
     Instant m_last_heard;
     Instant m_next_start;
+    int m_silent_starts = 0;
+    std::map<unsigned, Recent> m_recent; ///< By minor number.
 };
 
 } // namespace burro

@@ -1,7 +1,7 @@
 // NVML, loaded at run time: NVIDIA's library comes with its driver, and its header is not needed to build.
 
 #include "burro/base/error.hpp"
-#include "burro/measure/run.hpp"
+#include "gpu_monitor.hpp"
 #include "node.hpp"
 
 #include <dlfcn.h>
@@ -20,6 +20,7 @@ constexpr int success = 0;
 constexpr int not_found = 6;
 constexpr int function_not_found = 13;
 constexpr int utilisation_samples = 1;
+constexpr int die_sensor = 0;
 struct Sample {
     unsigned long long microseconds;
     unsigned percent; ///< The first member of a union of 8 bytes.
@@ -58,7 +59,32 @@ private:
 
 class Card {
 public:
-    Card(const Nvml& nvml, Device device, unsigned minor) : m_nvml(nvml), m_device(device), m_minor(minor) {}
+    Card(const Nvml& nvml, Device device, unsigned minor, unsigned ordinal)
+        : m_nvml(nvml), m_device(device), m_minor(minor),
+          m_sample{.ordinal = ordinal, .uuid = text("nvmlDeviceGetUUID"), .model = text("nvmlDeviceGetName")} {}
+
+    const CardSample& sample() {
+        m_sample.reading = read();
+        if (instant() >= m_next_sensors) {
+            m_next_sensors = instant() + Seconds{5};
+            m_sample.celsius = number("nvmlDeviceGetTemperature", die_sensor);
+            m_sample.milliwatts = number("nvmlDeviceGetPowerUsage");
+        }
+        return m_sample;
+    }
+
+private:
+    [[nodiscard]] ShortText text(const char* function) const {
+        std::array<char, 97> buffer{};
+        m_nvml.call(function, m_device, buffer.data(), static_cast<unsigned>(buffer.size() - 1));
+        return ShortText(buffer.data());
+    }
+
+    template <typename... Arguments>
+    std::optional<unsigned> number(const char* function, Arguments... arguments) const {
+        unsigned value = 0;
+        return m_nvml.call(function, m_device, arguments..., &value) == success ? std::optional(value) : std::nullopt;
+    }
 
     GpuReading read() {
         GpuReading reading{.minor = m_minor};
@@ -79,7 +105,6 @@ public:
         return reading;
     }
 
-private:
     /// The driver's own samples cover all the time since the last call, so no rhythm in the load can hide in between.
     std::optional<double> busy_share(Instant when) {
         std::array<Sample, 1024> samples{};
@@ -113,6 +138,8 @@ private:
     const Nvml& m_nvml;
     Device m_device;
     unsigned m_minor;
+    CardSample m_sample;
+    Instant m_next_sensors;
     Instant m_covered_until = instant();
     Instant m_last_fresh = instant();
     /// The driver's buffer also holds samples from before the job.
@@ -132,7 +159,7 @@ void run_gpu_reader() {
         unsigned minor = 0;
         if (nvml.call("nvmlDeviceGetHandleByIndex_v2", index, &device) == success &&
             nvml.call("nvmlDeviceGetMinorNumber", device, &minor) == success) {
-            cards.emplace_back(nvml, device, minor);
+            cards.emplace_back(nvml, device, minor, index);
         }
     }
     if (cards.empty()) {
@@ -143,14 +170,11 @@ void run_gpu_reader() {
     std::uniform_int_distribution pause(200, 800);
     for (;;) {
         std::this_thread::sleep_for(std::chrono::milliseconds{pause(random)});
-        std::vector<GpuReading> readings;
-        readings.reserve(cards.size());
         for (auto& card : cards) {
-            readings.push_back(card.read());
-        }
-        // Less than PIPE_BUF, so it arrives whole.
-        if (::write(STDOUT_FILENO, readings.data(), readings.size() * sizeof(GpuReading)) < 0) {
-            return;
+            // Less than PIPE_BUF, so it arrives whole.
+            if (::write(STDOUT_FILENO, &card.sample(), sizeof(CardSample)) < 0) {
+                return;
+            }
         }
     }
 }

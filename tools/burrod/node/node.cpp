@@ -8,6 +8,7 @@
 #include "depositor.hpp"
 #include "envoy.hpp"
 #include "requests.hpp"
+#include "view_requests.hpp"
 #include "weights.hpp"
 
 #include <malloc.h>
@@ -58,10 +59,16 @@ void run_node() {
     Weights weights([&] { return sampler.job_cgroups(); });
     repeat("weights", std::chrono::milliseconds{500}, [&](const Pool& pool) { weights.tend(pool); });
     const RequestHandler handler = [&](Uid caller, const std::string& request) {
-        return answer_request(sampler, spool, caller, request);
+        auto readings = answer_readings(sampler, caller, request);
+        return readings ? std::move(*readings) : answer_request(sampler, spool, caller, request);
     };
     join_cluster(handler, sampler, spool);
-    start_part([&] { serve(node_socket, handler); });
+    start_part([&] {
+        serve(node_socket, [&](Uid caller, const std::string& request) {
+            auto reply = answer_web(sampler, spool, caller, request);
+            return reply ? std::move(*reply) : handler(caller, request);
+        });
+    });
     for (;;) {
         ::pause();
     }

@@ -19,6 +19,7 @@ using namespace std::chrono_literals;
 constexpr int rest_per_work = 250;
 constexpr Instant::duration shortest_rest = 200ms;
 constexpr Instant::duration longest_rest = 60s;
+constexpr std::chrono::milliseconds idle_rest = 2s;
 /// How often a run is read in full, even if its memory seems not to change.
 constexpr auto check_period = 60s;
 
@@ -26,16 +27,6 @@ Instant::duration thread_cpu_time() {
     timespec time{};
     ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
     return Seconds{time.tv_sec} + std::chrono::nanoseconds{time.tv_nsec};
-}
-
-/// One run's trouble must not stop the others' measurement.
-template <typename Action>
-void attempt(const Path& run_file, const Action& action) {
-    try {
-        action();
-    } catch (const std::exception& error) {
-        log("{}: {}", run_file.string(), error.what());
-    }
 }
 
 Measurement measurement_of(const Run& run) {
@@ -69,7 +60,7 @@ Sampler::Sampler(Spool& spool) : m_spool(spool), m_inotify(::inotify_init1(IN_CL
 void Sampler::scan() {
     std::erase_if(m_followed, [](const auto& entry) { return !std::filesystem::exists(entry.second.path); });
     for (const auto& file : std::filesystem::directory_iterator(runs_dir)) {
-        attempt(file, [&] { on_announcement(file.path().filename()); });
+        try_or_log(file.path().native(), [&] { on_announcement(file.path().filename()); });
     }
 }
 
@@ -130,11 +121,11 @@ void Sampler::handle_events() {
         } else if (event.wd == m_runs_watch && (event.mask & IN_DELETE) != 0) {
             m_followed.erase(name);
         } else if (event.wd == m_runs_watch) {
-            attempt(name, [&] { on_announcement(name); });
+            try_or_log(name, [&] { on_announcement(name); });
         } else if (const auto owner = std::ranges::find(m_followed, event.wd,
                                                         [](const auto& entry) { return entry.second.freezer_watch; });
                    owner != m_followed.end()) {
-            attempt(owner->first, [&] { read_freezer(owner->second); });
+            try_or_log(owner->first, [&] { read_freezer(owner->second); });
         }
     }
 }
@@ -164,8 +155,9 @@ void Sampler::settle(Followed& followed) {
 }
 
 bool Sampler::needs_gpus() const {
-    return std::ranges::any_of(m_followed,
-                               [](const auto& entry) { return entry.second.cgroup && entry.second.run.gpus.front(); });
+    return instant() < m_gpus_wanted_until ||
+           std::ranges::any_of(
+               m_followed, [](const auto& entry) { return entry.second.cgroup && entry.second.run.gpus.front(); });
 }
 
 void Sampler::add_gpu_readings() {
@@ -173,7 +165,7 @@ void Sampler::add_gpu_readings() {
     for (auto& entry : m_followed) {
         auto& followed = entry.second;
         if (followed.cgroup && followed.run.gpus.front() && !readings.empty()) {
-            attempt(followed.path, [&] {
+            try_or_log(followed.path.native(), [&] {
                 followed.run = followed.file.update([&](Run& run) {
                     std::ranges::for_each(readings, [&](const GpuReading& reading) { run.add(reading); });
                 });
@@ -187,7 +179,7 @@ void Sampler::sample_for_ever() {
     for (bool idle = false;;) {
         const auto rest = std::chrono::ceil<std::chrono::milliseconds>(std::max(next_sweep, instant()) - instant());
         std::array<pollfd, 2> sources{{{m_inotify.get(), POLLIN, 0}, {m_gpus.descriptor(), POLLIN, 0}}};
-        ::poll(sources.data(), sources.size(), idle ? -1 : static_cast<int>(std::max<long>(rest.count(), 0)));
+        ::poll(sources.data(), sources.size(), static_cast<int>(idle ? idle_rest.count() : rest.count()));
 
         const std::scoped_lock lock(m_mutex);
         if (sources[0].revents != 0) {
@@ -200,7 +192,7 @@ void Sampler::sample_for_ever() {
             const auto before = thread_cpu_time();
             for (auto& entry : m_followed) {
                 if (entry.second.cgroup) {
-                    attempt(entry.second.path, [&] { sample(entry.second, when); });
+                    try_or_log(entry.second.path.native(), [&] { sample(entry.second, when); });
                 }
             }
             const auto work = thread_cpu_time() - before;
@@ -222,6 +214,42 @@ std::vector<Measurement> Sampler::measure(const std::function<bool(const Run&)>&
         }
     }
     return found;
+}
+
+Readings Sampler::read(const std::function<bool(const Run&)>& wanted, Detail detail) {
+    const std::scoped_lock lock(m_mutex);
+    Readings readings{.time = wall_time(), .cards = m_gpus.cards()};
+    for (auto& [name, followed] : m_followed) {
+        if (!followed.cgroup || followed.run.end || !wanted(followed.run)) {
+            continue;
+        }
+        // The sweeps keep its memory up to date.
+        Run run = followed.run;
+        run.cpu_time = followed.cgroup->cpu_time();
+        const auto& memory = run.memory.last();
+        if (detail == Detail::all && std::exchange(followed.used_when_split, memory.used) != memory.used) {
+            followed.shared = std::min(followed.cgroup->shared_memory().value_or(Bytes{}), memory.used);
+        }
+        Usage usage = run.usage(instant());
+        readings.jobs.push_back({.job = run.job,
+                                 .owner = run.owner,
+                                 .began = run.began,
+                                 .running_time = *usage.running_time,
+                                 .usage = std::move(usage.nodes.front()),
+                                 .memory = {memory.used, followed.shared, memory.cache, followed.charged}});
+        for (auto& card : readings.cards) {
+            if (std::ranges::any_of(run.gpus, [&](const auto& gpu) { return gpu && gpu->minor == card.minor; })) {
+                card.holder = run.job;
+                card.load = m_gpus.load_since(card.minor, run.start);
+            }
+        }
+    }
+    return readings;
+}
+
+void Sampler::watch_gpus_for(Seconds span) {
+    const std::scoped_lock lock(m_mutex);
+    m_gpus_wanted_until = instant() + span;
 }
 
 std::map<JobId, Path> Sampler::job_cgroups() {

@@ -16,6 +16,13 @@ public:
     /// The figures, as of now, of the runs that `wanted` picks. Any thread may call it.
     std::vector<Measurement> measure(const std::function<bool(const Run&)>& wanted);
 
+    enum class Detail { efficiency, all };
+    /// Cheaper than measure(), since it reads only CPU time anew. It has every GPU. Any thread may call it.
+    Readings read(const std::function<bool(const Run&)>& wanted, Detail detail);
+
+    /// Has GPUs read even while no job holds one. Any thread may call it.
+    void watch_gpus_for(Seconds span);
+
     /// The cgroup of each job that is being sampled. Any thread may call it.
     std::map<JobId, Path> job_cgroups();
 
@@ -27,6 +34,8 @@ private:
         Run run;                      ///< As last read.
         std::optional<Cgroup> cgroup; ///< Only while it is being sampled.
         std::optional<Bytes> charged;
+        Bytes shared; ///< Read only for those who ask for every detail.
+        Bytes used_when_split;
         Instant next_check;
         int freezer_watch = -1;
     };
@@ -44,6 +53,7 @@ private:
     Fd m_inotify;
     int m_runs_watch = -1;
     GpuMonitor m_gpus;
+    Instant m_gpus_wanted_until;
     std::mutex m_mutex;
     std::map<std::string, Followed> m_followed; ///< By the file's name.
 };

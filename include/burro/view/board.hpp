@@ -1,0 +1,39 @@
+#pragma once
+
+#include "burro/policy/referee.hpp"
+#include "burro/slurm/nodes.hpp"
+
+// What Slurm knows of one node, with nothing hidden, as `burrod node` tells `burrod web`.
+namespace burro {
+
+struct BoardJob {
+    JobId id{};
+    std::string label;
+    std::string name;
+    Uid owner{};
+    std::string user;
+    std::string partition;
+    bool is_external = false;
+    QueuedJob::State state{};
+    Resources size;
+    Timestamp since; ///< It started, or else was submitted.
+    Timestamp ends;
+    Card card = Card::none;
+    std::string wait; ///< In words that tell nothing of other jobs.
+};
+
+struct Board {
+    slurm::Node node;
+    slurm::Privacy privacy;
+    bool tracks_memory = true;
+    std::optional<Timestamp> reboot;
+    std::vector<BoardJob> running;
+    std::vector<BoardJob> waiting; ///< The first few of each user, in their order.
+    std::map<Uid, std::size_t> waiting_counts;
+};
+
+/// Decoding throws on damage.
+std::string encode_board(const Board& board);
+Board decode_board(std::string_view text);
+
+} // namespace burro

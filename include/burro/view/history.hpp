@@ -1,0 +1,31 @@
+#pragma once
+
+#include "burro/efficiency/job_record.hpp"
+#include "burro/policy/policy.hpp"
+
+// A run's past, from the series that /metrics or jobstats' exporters gave to Prometheus.
+namespace burro {
+
+struct History {
+    using Curve = std::vector<std::optional<double>>; ///< Shares of the allocation, in equal steps from start to end.
+
+    std::optional<Usage> usage; ///< Nothing unless the samples cover nearly all of the run.
+    Curve cpu;
+    Curve memory;
+    Curve gpu;
+};
+
+/// The requests, each a path below the address and a query string, whose answers history_in() takes.
+Strings history_requests(const accounting::JobRecord& run, Timestamp now);
+History history_in(const Strings& answers, const accounting::JobRecord& run, Timestamp now);
+
+/// Asks Prometheus, with the token if there is one. Throws Error.
+History fetch_history(const Policy::Prometheus& prometheus, const accounting::JobRecord& run);
+
+/// With a job's id, it asks `burrod control` to do so, since only that may read the token.
+inline constexpr std::string_view history_request = "history";
+
+std::string encode_history(const History& history);
+History decode_history(std::string_view text);
+
+} // namespace burro

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "burro/efficiency/efficiency.hpp"
+#include "burro/view/board.hpp"
+#include "burro/view/plot.hpp"
+
+namespace burro {
+
+/// The reading's efficiencies so far. Slurm's allocation stands in for what the node does not know of it.
+Efficiency efficiency(const JobReading& reading, const Resources& allocation);
+
+struct Viewer {
+    std::optional<Uid> uid; ///< Nothing for someone on another host.
+    bool sees_all = false;  ///< PrivateData does not apply.
+};
+
+/// The figures behind the web page, and their past.
+class Page {
+public:
+    void set(Board board, WallTime when);
+    void add(Readings readings);
+
+    /// Whether this viewer sees less than an operator.
+    [[nodiscard]] bool hides_from(const Viewer& viewer) const;
+    /// What the page's script draws.
+    [[nodiscard]] std::string json(const Viewer& viewer) const;
+
+    /// A share of something, now and before.
+    struct Trace {
+        std::optional<double> now;
+        Plot plot;
+
+        void add(WallTime from, WallTime until, std::optional<double> value);
+    };
+    struct Traces {
+        Trace cpu, memory, gpu;
+    };
+
+private:
+    class Sight;
+
+    struct Job {
+        JobReading last;
+        Traces traces;
+    };
+
+    void follow(Job& job, const JobReading& reading, const Readings& readings);
+
+    Board m_board;
+    WallTime m_board_time;
+    WallTime m_time;
+    std::map<JobId, Resources> m_allocations;
+    std::map<JobId, Job> m_jobs;
+    std::vector<CardReading> m_cards;
+    std::map<unsigned, Trace> m_card_loads;
+    Traces m_machine;
+};
+
+} // namespace burro

@@ -1,0 +1,65 @@
+#include "burro/slurm/nodes.hpp"
+
+#include "burro/policy/gres.hpp"
+#include "burro/slurm/live_config.hpp"
+#include "calls.hpp"
+
+#include <span>
+
+namespace burro::slurm {
+namespace {
+
+Resources held_on(const node_info_t& node) {
+    std::uint16_t cpus = 0;
+    std::uint64_t mib = 0;
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(25, 5, 0)
+    cpus = node.alloc_cpus;
+    mib = node.alloc_memory;
+#else
+    slurm_get_select_nodeinfo(node.select_nodeinfo, SELECT_NODEDATA_SUBCNT, NODE_STATE_ALLOCATED, &cpus);
+    slurm_get_select_nodeinfo(node.select_nodeinfo, SELECT_NODEDATA_MEM_ALLOC, NODE_STATE_ALLOCATED, &mib);
+#endif
+    return {cpus, Bytes::from_mib(mib), total(parse_gres(view(node.gres_used)).gpus)};
+}
+
+std::string outage_of(const node_info_t& node) {
+    const auto base = node.node_state & NODE_STATE_BASE;
+    const bool is_up = base == NODE_STATE_IDLE || base == NODE_STATE_ALLOCATED || base == NODE_STATE_MIXED;
+    const std::string state = !is_up                                                          ? "down"
+                              : (node.node_state & (NODE_STATE_DRAIN | NODE_STATE_FAIL)) != 0 ? "closed to new jobs"
+                              : (node.node_state & NODE_STATE_NO_RESPOND) != 0                ? "not answering"
+                                                                                              : "";
+    return state.empty() || view(node.reason).empty() ? state : fmt::format("{} ({})", state, node.reason);
+}
+
+} // namespace
+
+std::vector<Node> load_nodes() {
+    initialise();
+    node_info_msg_t* message = nullptr;
+    const int status = slurm_load_node(0, &message, SHOW_ALL | SHOW_DETAIL | SHOW_LOCAL);
+    if (status != SLURM_SUCCESS && errno == ESLURM_ACCESS_DENIED) {
+        return {};
+    }
+    check(status, "list the nodes");
+    const Owned<node_info_msg_t> owned(message, slurm_free_node_info_msg);
+    std::vector<Node> nodes;
+    for (const auto& node : std::span(message->node_array, message->record_count)) {
+        if (node.name != nullptr) {
+            nodes.push_back({.name = node.name,
+                             .size = {node.cpus, Bytes::from_mib(node.real_memory - node.mem_spec_limit),
+                                      total(parse_gres(view(node.gres)).gpus)},
+                             .held = held_on(node),
+                             .outage = outage_of(node)});
+        }
+    }
+    return nodes;
+}
+
+Privacy load_privacy() {
+    initialise();
+    const auto flags = live_config()->private_data;
+    return {.jobs = (flags & PRIVATE_DATA_JOBS) != 0, .nodes = (flags & PRIVATE_DATA_NODES) != 0};
+}
+
+} // namespace burro::slurm

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "burro/efficiency/efficiency.hpp"
+#include "burro/view/readings.hpp"
+#include "burro/view/survey.hpp"
+
+// What `burroctl status` shows.
+namespace burro::status {
+
+struct Holder {
+    Uid uid{};
+    std::string name;
+    std::size_t jobs = 0;
+    Resources held;
+    Efficiency use;
+};
+
+/// The largest job of one track that has room.
+struct Offer {
+    Track track{};
+    Headroom room;
+    std::size_t jobs_ahead = 0;
+
+    [[nodiscard]] bool has_room() const { return room.free.cpus > 0 && room.free.memory > Bytes{}; }
+};
+
+/// A pool, or all nodes that are in none.
+struct Section {
+    const Pool* pool = nullptr;
+    std::vector<const slurm::Node*> nodes; ///< Empty if they are private.
+    Resources size;
+    Resources held;
+    Resources free; ///< On the nodes that take jobs.
+    std::optional<Reboot> reboot;
+
+    Jobs running;
+    Jobs waiting; ///< Those that could start come first, in their order.
+    std::map<JobId, Efficiency> use;
+    std::vector<Holder> holders; ///< The largest first.
+    std::vector<CardReading> cards;
+
+    std::vector<Offer> offers;
+    std::string why_no_offers;
+
+    [[nodiscard]] bool tracks_memory() const { return pool == nullptr || pool->policy.memory.enforce; }
+};
+
+std::string text_of(const Survey& survey, const std::vector<Section>& sections);
+std::string json_of(const Survey& survey, const std::vector<Section>& sections);
+
+} // namespace burro::status

@@ -1,0 +1,162 @@
+#include "burro/host/users.hpp"
+#include "burro/machine/reboot.hpp"
+#include "status.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace burro::status {
+namespace {
+
+// With these, one pool fits a screen.
+constexpr std::size_t most_users = 6;
+constexpr std::size_t most_waiting = 4;
+constexpr std::size_t most_outages = 3;
+
+std::string size_of(Bytes size) {
+    const double gib = static_cast<double>(size.mib()) / 1024;
+    return gib < 1 ? fmt::format("{}M", size.mib()) : fmt::format("{:.{}f}G", gib, gib < 100 ? 1 : 0);
+}
+
+std::string percent(std::optional<double> share) {
+    return share ? fmt::format("{:.0f}%", *share * 100) : "-";
+}
+
+template <typename Amount>
+std::string gauge(const char* name, const Section& section, Amount Resources::* part, auto number, auto words) {
+    constexpr std::size_t width = 24;
+    const double share =
+        static_cast<double>(number(section.held.*part)) / static_cast<double>(number(section.size.*part));
+    const auto filled = std::min(static_cast<std::size_t>(std::ceil(share * width)), width);
+    return fmt::format("{:<7} [{:.<{}}] {} of {} free\n", name, std::string(filled, '#'), width,
+                       words(section.free.*part), words(section.size.*part));
+}
+
+std::string heading(const Section& section, const Survey& survey) {
+    std::string text = section.pool != nullptr ? fmt::format("{} (partitions {} and {})\n", section.pool->machine.name,
+                                                             section.pool->policy.batch.partition,
+                                                             section.pool->policy.interactive.partition)
+                       : section.nodes.empty()
+                           ? "The cluster\n"
+                           : counted(section.nodes.size(), survey.cluster.pools.empty() ? "node" : "other node") + '\n';
+    std::size_t closed = 0;
+    for (const auto* node : section.nodes) {
+        if (!node->outage.empty() && ++closed <= most_outages) {
+            text += fmt::format("{} is {}.\n", node->name, printable(node->outage));
+        }
+    }
+    if (closed > most_outages) {
+        text += fmt::format("{} in all take no jobs; `sinfo -R` lists them.\n", counted(closed, "node"));
+    }
+    if (section.reboot) {
+        text += fmt::format("Reboot  {}, in {}\n", machine::local_time(section.reboot->time),
+                            roughly(section.reboot->time - now()));
+    }
+    return text;
+}
+
+std::string gauges(const Section& section) {
+    if (section.nodes.empty()) {
+        return "What is free is private here.\n";
+    }
+    const auto text_of = [](unsigned count) { return std::to_string(count); };
+    std::string text = gauge("CPUs", section, &Resources::cpus, std::identity{}, text_of);
+    text += section.tracks_memory()
+                ? gauge(
+                      "Memory", section, &Resources::memory, [](Bytes size) { return size.count; }, size_of)
+                : "Memory  is not shared out here\n";
+    if (section.size.gpus > 0) {
+        text += gauge("GPUs", section, &Resources::gpus, std::identity{}, text_of);
+    }
+    for (const auto& card : section.cards) {
+        const auto job = std::ranges::find(section.running, card.holder, &QueuedJob::id);
+        if (job != section.running.end()) {
+            text += fmt::format("  GPU {}: {:>4} busy{}; job {} of {}\n", card.ordinal, percent(card.load),
+                                card.used ? fmt::format(", {} of {}", size_of(*card.used), size_of(*card.total)) : "",
+                                (*job)->label, shown_name((*job)->owner));
+        }
+    }
+    return text;
+}
+
+std::string users(const Section& section) {
+    if (section.holders.empty()) {
+        return "\nNo job is running.\n";
+    }
+    constexpr const char* row = "{:<16} {:>5} {:>6} {:>5} {:>8} {:>5} {:>6} {:>5}\n";
+    std::string text = '\n' + fmt::format(row, "USER", "JOBS", "CPUS", "USED", "MEMORY", "PEAK", "GPUS", "USED");
+    std::size_t shown = 0;
+    for (const auto& [uid, name, jobs, held, use] : section.holders) {
+        if (shown < most_users || uid == current_uid()) {
+            ++shown;
+            text += fmt::format(row, name, jobs, held.cpus, percent(use.cpu.fraction()),
+                                held.memory > Bytes{} ? size_of(held.memory) : "-", percent(use.memory.fraction()),
+                                held.gpus, percent(use.gpu.fraction()));
+        }
+    }
+    const auto rest = section.holders.size() - shown;
+    return text + (rest > 0 ? fmt::format("and {}\n", counted(rest, "more user")) : "");
+}
+
+std::string queue(const Section& section) {
+    const auto count = section.waiting.size();
+    if (count == 0) {
+        return "\nNo job is waiting.\n";
+    }
+    std::string text = fmt::format("\n{}; `burroctl why JOB` tells more.\n", counted(count, "waiting job"));
+    const auto mine = std::ranges::find(section.waiting, current_uid(), &QueuedJob::owner) - section.waiting.begin();
+    for (std::size_t place = 0; place < count; ++place) {
+        if (place < most_waiting || std::cmp_equal(place, mine)) {
+            const auto& job = *section.waiting[place];
+            text += fmt::format("{:>3}. {} of {} {}\n", place + 1, job.label, shown_name(job.owner), explain_wait(job));
+        }
+    }
+    return text;
+}
+
+std::string offers(const Section& section, const Survey& survey) {
+    if (section.offers.empty()) {
+        return section.why_no_offers.empty() ? "" : '\n' + printable(section.why_no_offers) + '\n';
+    }
+    const Pool& pool = *section.pool;
+    const bool stands_alone = survey.cluster.pools.size() == 1 && survey.cluster.default_partition.empty();
+    std::string text = survey.may_hide_jobs ? "\nUnless jobs that you cannot see are waiting, you could start now:\n"
+                                            : "\nThe most that you could start now:\n";
+    for (const auto& offer : section.offers) {
+        const bool is_shell = offer.track == Track::interactive;
+        const auto& partition = is_shell ? pool.policy.interactive.partition : pool.policy.batch.partition;
+        const char* command = is_shell ? "sinter" : "sbatch";
+        if (!offer.has_room() || offer.jobs_ahead > 0) {
+            text += fmt::format("  {}: nothing for certain, since {}\n", command,
+                                offer.jobs_ahead > 0        ? counted(offer.jobs_ahead, "waiting job") + " may go first"
+                                : offer.room.free.cpus == 0 ? "no CPU is left for it"
+                                                            : "no memory is left for it");
+            continue;
+        }
+        text += fmt::format("  {} {}{}{}\n", command, stands_alone ? "" : "-p " + partition + ' ',
+                            as_options(offer.room, pool),
+                            offer.room.borrowed_gpus > 0
+                                ? fmt::format("  # +{} from external jobs", counted(offer.room.borrowed_gpus, "GPU"))
+                                : "");
+    }
+    return text;
+}
+
+} // namespace
+
+std::string text_of(const Survey& survey, const std::vector<Section>& sections) {
+    Strings parts;
+    for (const auto& section : sections) {
+        const bool shows_no_jobs = survey.may_hide_jobs && section.running.empty() && section.waiting.empty();
+        parts.push_back(
+            heading(section, survey) + gauges(section) +
+            (survey.may_hide_jobs ? "\nJobs are private here: what follows leaves out other users'.\n" : "") +
+            (shows_no_jobs ? "" : users(section) + queue(section)) + offers(section, survey));
+    }
+    return join(parts, "\n\n");
+}
+
+} // namespace burro::status

@@ -1,0 +1,74 @@
+// `burrod web`: the page and /metrics, with no privilege.
+
+#include "burro/base/error.hpp"
+#include "burro/host/command.hpp"
+#include "burro/host/duty.hpp"
+#include "burro/host/process.hpp"
+#include "burro/host/published.hpp"
+#include "burro/host/users.hpp"
+#include "routes.hpp"
+#include "server.hpp"
+
+#include <malloc.h>
+#include <unistd.h>
+
+#include <thread>
+
+namespace {
+
+using namespace burro;
+using namespace std::chrono_literals;
+
+auto settings_of(const Policy& policy) {
+    return std::tuple(policy.web.enable, policy.web.listen, policy.metrics.enable, policy.metrics.listen);
+}
+
+void start_server(Fd listener, web::Handler handler) {
+    std::thread([listener = std::move(listener), handler = std::move(handler)] {
+        web::serve_http(listener, handler);
+    }).detach();
+}
+
+/// With an address and a thread of their own, the metrics do not notice a crowd on the page.
+void start_servers(const Policy& policy, web::Monitor& monitor) {
+    const bool together = policy.web.enable && policy.metrics.enable && policy.web.listen == policy.metrics.listen;
+    if (policy.web.enable) {
+        Fd listener = web::listen_on(policy.web.listen);
+        const auto page = web::page_routes(monitor, web::is_on_loopback(listener));
+        start_server(std::move(listener), together ? web::metrics_route(monitor, page) : page);
+    }
+    if (policy.metrics.enable && !together) {
+        start_server(web::listen_on(policy.metrics.listen), web::metrics_route(monitor, nullptr));
+    }
+}
+
+[[noreturn]] void run(const std::string& program) {
+    const Policy policy = applied_cluster().policy;
+    if (!policy.web.enable && !policy.metrics.enable) {
+        throw Error("the policy sets neither web.enable nor metrics.enable");
+    }
+    if (current_uid() == Uid::root) {
+        throw Error("this server must not run as root; `burroctl apply` starts it");
+    }
+    ::mallopt(M_ARENA_MAX, 1);
+    // It outlives this function if a later step fails.
+    auto& monitor = *new web::Monitor(policy);
+    start_servers(policy, monitor);
+    repeat("readings", 500ms, [&](const Cluster&) { monitor.refresh_readings(); });
+    repeat("queue", 1s, [&](const Cluster&) { monitor.refresh_board(); });
+    repeat("rights", 1s, [&](const Cluster& cluster) {
+        if (settings_of(cluster.policy) != settings_of(policy)) {
+            exec_process({program});
+        }
+        monitor.refresh_rights();
+    });
+    for (;;) {
+        ::pause();
+    }
+}
+
+} // namespace
+
+int main(int /*argc*/, char** argv) {
+    return guarded_main("burrod", [&]() -> int { run(argv[0]); });
+}

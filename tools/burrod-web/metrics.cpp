@@ -1,0 +1,163 @@
+// The cgroup_ and nvidia_ series have the names, labels and types that jobstats and its dashboards read.
+
+#include "metrics.hpp"
+
+#include "burro/host/tally.hpp"
+
+#include <prometheus/metric_family.h>
+#include <prometheus/text_serializer.h>
+
+#include <algorithm>
+
+namespace burro::web {
+namespace {
+
+using Labels = std::vector<prometheus::ClientMetric::Label>;
+using Value = std::optional<double>;
+
+Value number(std::optional<Bytes> size) {
+    return size ? Value(size->count) : std::nullopt;
+}
+
+Value number(std::optional<FractionalSeconds> time) {
+    return time ? Value(time->count()) : std::nullopt;
+}
+
+class Exposition {
+public:
+    /// What is unknown gets no series. A name that ends in _total is a counter's.
+    void add(std::string_view name, std::string_view help, const Labels& labels, Value value, WallTime time = {}) {
+        if (!value) {
+            return;
+        }
+        auto family = std::ranges::find(m_families, name, &prometheus::MetricFamily::name);
+        if (family == m_families.end()) {
+            const auto type =
+                name.ends_with("_total") ? prometheus::MetricType::Counter : prometheus::MetricType::Gauge;
+            family = m_families.insert(family, {std::string(name), std::string(help), type});
+        }
+        auto& metric = family->metric.emplace_back();
+        metric.label = labels;
+        metric.counter.value = metric.gauge.value = *value;
+        metric.timestamp_ms = time.time_since_epoch().count();
+    }
+
+    [[nodiscard]] std::string text() const { return prometheus::TextSerializer().Serialize(m_families); }
+
+private:
+    std::vector<prometheus::MetricFamily> m_families;
+};
+
+void add_job(Exposition& out, const JobReading& job, const BoardJob* allocation, WallTime time) {
+    const Labels id{{"jobid", std::to_string(raw(job.job))}};
+    const auto& [used, shared, cache, charged] = job.memory;
+    NodeUsage usage = job.usage;
+    if (allocation != nullptr) {
+        usage.cpus = usage.cpus.value_or(allocation->size.cpus);
+        usage.allocated_memory = usage.allocated_memory.value_or(allocation->size.memory);
+    }
+    // These carry the time at which they were read, so that their rates are exact.
+    out.add("cgroup_cpu_total_seconds", "The job's CPU time.", id, number(usage.cpu_time), time);
+    out.add("cgroup_cpu_user_seconds", "The job's CPU time in its own code.", id, number(usage.user_time), time);
+    out.add("cgroup_cpu_system_seconds", "The job's CPU time in the kernel.", id, number(usage.system_time), time);
+    out.add("burro_job_running_seconds", "How long the job has run, without pauses.", id, job.running_time.count(),
+            time);
+    out.add("cgroup_cpus", "The job's CPUs on this node.", id, usage.cpus);
+    out.add("cgroup_memory_total_bytes", "The job's memory on this node.", id,
+            usage.allocated_memory > Bytes{} ? number(usage.allocated_memory) : std::nullopt);
+    out.add("cgroup_memory_rss_bytes", "The job's anonymous memory, in RAM or in swap.", id, number(used - shared));
+    out.add("cgroup_memory_shmem_bytes", "The job's shared memory.", id, number(shared));
+    out.add("cgroup_memory_cache_bytes", "The job's file cache.", id, number(cache));
+    out.add("cgroup_memory_used_bytes", "All memory that is charged to the job.", id, number(charged));
+    out.add("cgroup_memory_fail_count", "The job's processes killed for lack of memory.", id, usage.oom_kills);
+    out.add("cgroup_uid", "The job's owner.", id, raw(job.owner));
+    out.add("burro_job_memory_peak_bytes", "The job's peak so far, without file cache.", id, number(usage.peak_memory));
+}
+
+void add_card(Exposition& out, const CardReading& card, const std::vector<JobReading>& jobs) {
+    Labels labels{{"minor_number", std::to_string(card.minor)},
+                  {"ordinal", std::to_string(card.ordinal)},
+                  {"uuid", card.uuid},
+                  {"name", card.model}};
+    const auto holder = std::ranges::find(jobs, card.holder, &JobReading::job);
+    if (holder != jobs.end()) {
+        labels.push_back({"jobid", std::to_string(raw(holder->job))});
+        labels.push_back({"userid", std::to_string(raw(holder->owner))});
+    }
+    out.add("nvidia_gpu_duty_cycle", "Percent of the last 15 s in which the GPU was busy.", labels,
+            card.load ? Value(*card.load * 100) : std::nullopt);
+    out.add("nvidia_gpu_memory_used_bytes", "The GPU's memory in use.", labels, number(card.used));
+    out.add("nvidia_gpu_memory_total_bytes", "The GPU's memory.", labels, number(card.total));
+    out.add("nvidia_gpu_temperature_celsius", "The GPU's temperature.", labels, card.celsius);
+    out.add("nvidia_gpu_power_usage_milliwatts", "The GPU's power draw.", labels, card.milliwatts);
+    out.add("nvidia_gpu_jobId", "The job that holds the GPU, or 0.", labels, raw(card.holder.value_or(JobId{})));
+}
+
+void add_board(Exposition& out, const Board& board) {
+    for (const auto& [state, amount] : {std::pair{"all", board.node.size}, {"held", board.node.held}}) {
+        out.add("burro_node_cpus", "The node's CPUs.", {{"state", state}}, amount.cpus);
+        out.add("burro_node_memory_bytes", "The node's memory for jobs.", {{"state", state}}, number(amount.memory));
+        out.add("burro_node_gpus", "The node's GPUs.", {{"state", state}}, amount.gpus);
+    }
+    const auto paused = std::ranges::count(board.running, QueuedJob::State::suspended, &BoardJob::state);
+    std::size_t waiting = 0;
+    for (const auto& [owner, count] : board.waiting_counts) {
+        waiting += count;
+    }
+    for (const auto& [state, count] : {std::pair<const char*, Value>{"running", std::ssize(board.running) - paused},
+                                       {"paused", paused},
+                                       {"waiting", waiting}}) {
+        out.add("burro_jobs", "Jobs on the node, or waiting for its pool.", {{"state", state}}, count);
+    }
+    for (const Card card : {Card::yellow, Card::red}) {
+        out.add("burro_cards", "Jobs that have a card.", {{"colour", std::string(name_of(card))}},
+                std::ranges::count(board.running, card, &BoardJob::card));
+    }
+    out.add("burro_reboot_timestamp_seconds", "The scheduled reboot.", {},
+            board.reboot ? Value(board.reboot->time_since_epoch().count()) : std::nullopt);
+}
+
+void add_tallies(Exposition& out) {
+    using Kind = std::pair<const char*, Tally>;
+    for (const auto& [outcome, tally] :
+         {Kind{"requeued", Tally::requeued_for_gpu}, {"cancelled", Tally::cancelled_for_gpu}}) {
+        out.add("burro_gpu_reclaims_total", "External jobs stopped for their GPUs.", {{"outcome", outcome}},
+                count_of(tally));
+    }
+    for (const auto& [request, tally] :
+         {Kind{"submit", Tally::refused_submission}, {"update", Tally::refused_update}}) {
+        out.add("burro_refusals_total", "Requests that the policy refused.", {{"request", request}}, count_of(tally));
+    }
+    for (const auto& [colour, tally] : {Kind{"yellow", Tally::yellow_card}, {"red", Tally::red_card}}) {
+        out.add("burro_cards_given_total", "Cards given to interactive jobs.", {{"colour", colour}}, count_of(tally));
+    }
+}
+
+} // namespace
+
+std::string metrics_text(const Readings* readings, const Board* board) {
+    Exposition out;
+    out.add("burro_up", "Whether this source of figures answers.", {{"source", "node"}}, readings != nullptr);
+    out.add("burro_up", "", {{"source", "slurmctld"}}, board != nullptr);
+    add_tallies(out);
+    std::map<JobId, const BoardJob*> allocations;
+    if (board != nullptr && !board->node.name.empty()) {
+        add_board(out, *board);
+        for (const auto& job : board->running) {
+            allocations[job.id] = &job;
+        }
+    }
+    if (readings != nullptr) {
+        out.add("burro_waiting_summaries", "Ended jobs' summaries that slurmdbd does not have yet.", {},
+                readings->waiting_summaries);
+        for (const auto& job : readings->jobs) {
+            add_job(out, job, allocations[job.job], readings->time);
+        }
+        for (const auto& card : readings->cards) {
+            add_card(out, card, readings->jobs);
+        }
+    }
+    return out.text();
+}
+
+} // namespace burro::web

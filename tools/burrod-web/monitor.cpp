@@ -1,0 +1,150 @@
+#include "monitor.hpp"
+
+#include "burro/host/socket.hpp"
+#include "burro/measure/node_client.hpp"
+#include "burro/view/node_requests.hpp"
+#include "metrics.hpp"
+
+namespace burro::web {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto rights_last = 60s;
+
+std::string ask_node(std::string_view request) {
+    return ask(node_socket, request, 30s);
+}
+
+/// Takes as long for a nearly right guess as for a wrong one.
+bool is_same_secret(std::string_view secret, std::string_view guess) {
+    std::size_t difference = secret.size() ^ guess.size();
+    for (std::size_t index = 0; index < guess.size(); ++index) {
+        difference |= static_cast<unsigned char>(secret[index % secret.size()] ^ guess[index]);
+    }
+    return difference == 0;
+}
+
+} // namespace
+
+Monitor::Monitor(const Policy& policy)
+    : m_has_page(policy.web.enable), m_has_metrics(policy.metrics.enable),
+      m_metrics(body_of(metrics_text(nullptr, nullptr))) {}
+
+void Monitor::refresh_readings() {
+    if (Clock::now() < m_next_readings) {
+        return;
+    }
+    const auto publish = [&](const Readings* readings) {
+        std::unique_lock lock(m_mutex);
+        const auto board = m_board;
+        lock.unlock();
+        Body text = m_has_metrics ? body_of(metrics_text(readings, board.get())) : nullptr;
+        lock.lock();
+        m_metrics = std::move(text);
+    };
+    Readings readings;
+    try {
+        readings = decode_readings(ask_node(node_request::all_readings));
+    } catch (const std::exception&) {
+        publish(nullptr);
+        throw;
+    }
+    // The work grows with the jobs, and so does the rest.
+    m_next_readings = Clock::now() + std::min<Clock::duration>(1500ms + 30ms * readings.jobs.size(), 30s);
+    publish(&readings);
+    if (m_has_page) {
+        const std::scoped_lock lock(m_mutex);
+        m_page.add(std::move(readings));
+        m_pages.clear();
+    }
+}
+
+void Monitor::refresh_board() {
+    const auto start = Clock::now();
+    if (start < m_next_board) {
+        return;
+    }
+    std::shared_ptr<const Board> board;
+    try {
+        board = std::make_shared<const Board>(decode_board(ask_node(node_request::board)));
+    } catch (const std::exception&) {
+        const std::scoped_lock lock(m_mutex);
+        m_board.reset();
+        throw;
+    }
+    std::size_t jobs = board->running.size();
+    for (const auto& [owner, count] : board->waiting_counts) {
+        jobs += count;
+    }
+    m_next_board = start + std::min<Clock::duration>(2500ms + 40ms * jobs, 60s);
+    const std::scoped_lock lock(m_mutex);
+    m_board = board;
+    m_page.set(*board, wall_time());
+    m_page_is_ready = true;
+    m_pages.clear();
+}
+
+void Monitor::refresh_rights() {
+    check_viewers();
+    if (m_has_metrics && Clock::now() >= m_next_token) {
+        std::string token;
+        std::exception_ptr failure;
+        try {
+            token = ask_node(node_request::metrics_token);
+            m_next_token = Clock::now() + 5s;
+        } catch (const Unreachable&) {
+            throw; // the last token holds, so that Prometheus hears of the trouble
+        } catch (const Error&) {
+            failure = std::current_exception();
+        }
+        const std::scoped_lock lock(m_mutex);
+        m_token = token;
+        if (failure) {
+            std::rethrow_exception(failure);
+        }
+    }
+}
+
+void Monitor::check_viewers() {
+    std::unique_lock lock(m_mutex);
+    for (auto& [uid, rights] : m_viewers) {
+        if (!rights.checked) {
+            // Other threads only add to the map.
+            lock.unlock();
+            const bool sees_all = !ask_node(fmt::format("{} {}", node_request::sees_all, raw(uid))).empty();
+            lock.lock();
+            rights = {sees_all, Clock::now()};
+        }
+    }
+    std::erase_if(m_viewers, [](const auto& entry) {
+        return entry.second.checked && Clock::now() - *entry.second.checked > 2 * rights_last;
+    });
+}
+
+Body Monitor::page_for(std::optional<Uid> uid) {
+    const std::scoped_lock lock(m_mutex);
+    if (!m_page_is_ready) {
+        return nullptr;
+    }
+    Viewer viewer{uid, uid == Uid::root};
+    if (uid && m_page.hides_from(viewer)) {
+        Rights& rights = m_viewers[*uid];
+        if (rights.checked && Clock::now() - *rights.checked > rights_last) {
+            rights.checked.reset();
+        }
+        viewer.sees_all = rights.sees_all;
+    }
+    Body& page = m_pages[m_page.hides_from(viewer) ? uid : Uid::root];
+    return page ? page : page = body_of(m_page.json(viewer));
+}
+
+Body Monitor::metrics_for(std::string_view token) {
+    const std::scoped_lock lock(m_mutex);
+    if (m_token.empty()) {
+        throw Error("the token in metrics.token_file could not be read; `journalctl -u burrod-web` says why");
+    }
+    return is_same_secret(m_token, token) ? m_metrics : nullptr;
+}
+
+} // namespace burro::web
