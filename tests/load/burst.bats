@@ -19,7 +19,7 @@ note() { echo "# $*" >&3; }
 cpu_seconds() { ps -o times= -p "$(<"/run/$1.unit")" | xargs; }
 
 @test "in a burst, limits hold, GPUs are reclaimed, users enrol and summaries arrive" {
-    echo MaxJobCount=100000 >>/etc/slurm/slurm.conf
+    echo MaxJobCount=200000 >>/etc/slurm/slurm.conf
     systemctl restart slurmctld
     recover
     burroctl apply
@@ -28,10 +28,16 @@ cpu_seconds() { ps -o times= -p "$(<"/run/$1.unit")" | xargs; }
     ending=$(measured member1)
     started "$victim" "$bystander"
     SECONDS=0
-    # With the scheduler out of the way, the queue fills in a fraction of the time.
-    scontrol update PartitionName=batch State=DOWN
-    same "$(flood guest1 25000 4 60) $(flood member1 25000 8 60)" "25000 25000"
-    scontrol update PartitionName=batch State=UP
+    # With nothing walking the queue meanwhile, it fills in a fraction of the time.
+    cp /etc/slurm/burro.conf /tmp/
+    sed -i 's/sched_interval=2/sched_interval=-1,defer/' /etc/slurm/burro.conf
+    systemctl stop burrod-control
+    systemctl restart slurmctld
+    eventually sinfo
+    same "$(flood member1 25000 8 60) $(flood guest1 25000 4 60)" "25000 25000"
+    cp /tmp/burro.conf /etc/slurm/
+    systemctl stop slurmctld
+    recover
     note "50,000 jobs were queued in $SECONDS s"
 
     SECONDS=0

@@ -84,7 +84,7 @@ recover() {
     systemctl start slurmdbd
     eventually accounting_works
     systemctl start slurmctld slurmd
-    eventually squeue
+    eventually sinfo
     eventually test -S /run/burrod-control/socket
 }
 

@@ -1,0 +1,23 @@
+// Inputs that the fuzz targets found.
+
+#include "burro/policy/policy_file.hpp"
+#include "burro/setup/conf_file.hpp"
+#include "catch.hpp"
+
+using namespace burro;
+
+TEST_CASE("a comma outside any list is refused, and does not fill the memory") {
+    CHECK_THROWS_WITH(parse_policy(",\n", "p.yaml"), has_text("p.yaml:1: not YAML: a stray comma"));
+    CHECK_THROWS_WITH(parse_policy("{profile: public},\n", "p.yaml"), has_text("p.yaml:1: not YAML: a stray comma"));
+    CHECK_THROWS_WITH(parse_policy("profile: public\n---\n,", "p.yaml"), has_text("p.yaml:3: not YAML: a stray comma"));
+}
+
+TEST_CASE("a backslash at the end of slurm.conf does not swallow the line that we add") {
+    for (const char* site : {"SlurmUser=slurm \\\n", "SlurmUser=slurm\\", "SlurmUser=slurm \\ # more?\r\n"}) {
+        CAPTURE(site);
+        const auto edited = setup::with_line(site, "KillWait=7");
+        const setup::ConfFile conf("slurm.conf", [&](const auto&) { return edited; });
+        CHECK(conf.lines().back()->settings == setup::Settings{{"KillWait", "7"}});
+        CHECK(setup::without_our_edits(edited) == site);
+    }
+}
