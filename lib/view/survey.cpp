@@ -37,9 +37,7 @@ std::optional<Scene> Survey::scene_of(const Pool& pool) const {
                 .outage = node != nullptr ? node->outage : "",
                 .held_in_private = may_hide_jobs ? std::optional(node->held) : std::nullopt};
     if (!scene.reservations.empty()) {
-        for (const auto& [name, reboot] : machine::reboot_reservations(pool)) {
-            scene.reboot = reboot;
-        }
+        scene.reboot = machine::reserved_reboot(pool);
     }
     // Reservations may be private, but the node's own users are told of a reboot anyway.
     if (!scene.reboot && pool.machine.name == cluster.here.node) {
