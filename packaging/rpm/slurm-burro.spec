@@ -6,7 +6,7 @@ Summary:        Plugins and tools for a big shared workstation that runs Slurm
 License:        GPL-2.0-or-later
 Source0:        %{name}-%{version}.tar.gz
 
-BuildRequires:  cmake >= 3.25, ninja-build, gcc-c++ >= 12, pkgconfig
+BuildRequires:  cmake >= 3.25, make, gcc-c++ >= 12, pkgconfig
 BuildRequires:  slurm = %{slurm_version}, slurm-devel = %{slurm_version}, munge-devel
 BuildRequires:  cmake(fmt) >= 9, cmake(yaml-cpp), cmake(CLI11), cmake(nlohmann_json) >= 3.11, pkgconfig(zlib)
 BuildRequires:  pkgconfig(cpp-httplib), pkgconfig(prometheus-cpp-core)
@@ -26,7 +26,7 @@ Nothing changes until "burroctl apply". The plugins fit one release of Slurm.
 %setup -q
 
 %build
-cmake -S . -B build -G Ninja -DCMAKE_INSTALL_PREFIX=%{_prefix} -DBUILD_TESTING=OFF
+cmake -S . -B build -DCMAKE_INSTALL_PREFIX=%{_prefix} -DBUILD_TESTING=OFF
 cmake --build build %{?_smp_mflags}
 
 %install
