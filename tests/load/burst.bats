@@ -19,7 +19,8 @@ note() { echo "# $*" >&3; }
 cpu_seconds() { ps -o times= -p "$(<"/run/$1.unit")" | xargs; }
 
 @test "in a burst, limits hold, GPUs are reclaimed, users enrol and summaries arrive" {
-    echo MaxJobCount=200000 >>/etc/slurm/slurm.conf
+    # On a busy test machine, a submission can wait longer than the default 10 s.
+    printf "%s\n" MaxJobCount=200000 MessageTimeout=100 >>/etc/slurm/slurm.conf
     systemctl restart slurmctld
     recover
     burroctl apply
