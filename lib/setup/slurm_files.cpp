@@ -97,11 +97,8 @@ void add_gpus(NodeTable& nodes, std::string& gres_conf) {
     for (const auto& [gpus, hosts] : hosts_by_gpus) {
         unsigned first = 0;
         for (const auto& [model, count] : gpus) {
-            gres_conf =
-                with_line(gres_conf, fmt::format("NodeName={} Name=gpu{} File=/dev/nvidia{}", compress_hosts(hosts),
-                                                 model.empty() ? "" : " Type=" + model,
-                                                 count == 1 ? std::to_string(first)
-                                                            : fmt::format("[{}-{}]", first, first + count - 1)));
+            const auto minors = count == 1 ? std::to_string(first) : fmt::format("[{}-{}]", first, first + count - 1);
+            gres_conf = with_line(gres_conf, fmt::format("NodeName={} Name=gpu{}{} File=/dev/nvidia{}", compress_hosts(hosts), model.empty() ? "" : " Type=", model, minors));
             first += count;
         }
     }

@@ -34,8 +34,10 @@ std::string enrol(Membership& membership, const Cluster& cluster, Uid caller) {
         lines.push_back(fmt::format("{} is {} enrolled{}, in the account {}.", name,
                                     change.add.empty() ? "already" : "now", standing, account));
     };
-    for (const Pool& pool : cluster.pools) {
-        if (const auto change = membership.settle(pool, name, Person::Wish::join).change; change.user_class) {
+    const auto outcomes = membership.join_all(cluster, name);
+    for (std::size_t i = 0; i < cluster.pools.size(); ++i) {
+        const Pool& pool = cluster.pools[i];
+        if (const auto& change = outcomes.at(i).change; change.user_class) {
             const char* standing = !pool.has_external_users()               ? ""
                                    : change.user_class == UserClass::member ? " as a member of the project"
                                                                             : " as an external user";
@@ -43,7 +45,7 @@ std::string enrol(Membership& membership, const Cluster& cluster, Uid caller) {
         }
     }
     if (!cluster.common_account().empty()) {
-        const auto change = membership.settle(cluster, name, Person::Wish::join).change;
+        const auto& change = outcomes.back().change;
         if (!change.add.empty()) {
             tell(change, "", change.add);
         } else if (change.user_class && lines.empty()) {
