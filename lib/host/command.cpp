@@ -1,7 +1,7 @@
 #include "burro/host/command.hpp"
 
 #include "burro/base/error.hpp"
-#include "burro/base/text.hpp"
+#include "burro/build_info.hpp"
 #include "burro/host/log.hpp"
 
 #include <cstdio>
@@ -19,6 +19,16 @@ int report(std::string_view name, const std::exception& error, int status) {
 }
 
 } // namespace
+
+void answer_help_or_refuse(std::string_view name, const Strings& arguments, std::string_view usage) {
+    if (arguments == Strings{"-h"} || arguments == Strings{"--help"}) {
+        fmt::print("{}\n", usage);
+    } else if (arguments == Strings{"-V"} || arguments == Strings{"--version"}) {
+        fmt::print("{} {}\n", name, build_info::version);
+    } else {
+        throw UsageError("{}", usage);
+    }
+}
 
 int guarded_main(std::string_view name, const std::function<int()>& body) noexcept {
     try {

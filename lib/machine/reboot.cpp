@@ -75,7 +75,7 @@ std::optional<Reboot> reserve_for_reboot(const Pool& pool, std::optional<Timesta
 Queue jobs_on_node(const Pool& pool) {
     Queue jobs = slurm::load_queue();
     std::erase_if(jobs, [&](const QueuedJob& job) {
-        return !job.holds_resources() || !contains(slurm::expand_hosts(job.nodes), pool.machine.name);
+        return !job.holds_resources() || !contains(expand_hosts(job.nodes), pool.machine.name);
     });
     return jobs;
 }

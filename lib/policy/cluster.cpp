@@ -13,10 +13,6 @@ const Item* first_of(const std::vector<Item>& items, const Predicate& matches) {
 
 } // namespace
 
-const Pool* Cluster::pool_named(std::string_view name) const {
-    return first_of(pools, [&](const Pool& pool) { return pool.policy.pool == name; });
-}
-
 const Pool* Cluster::pool_on(std::string_view node) const {
     return first_of(pools, [&](const Pool& pool) { return pool.machine.name == node; });
 }

@@ -2,6 +2,7 @@
 
 #include "burro/base/error.hpp"
 #include "burro/base/hosts.hpp"
+#include "burro/setup/controllers.hpp"
 #include "node_changes.hpp"
 
 #include <algorithm>
@@ -25,30 +26,13 @@ void check_fits(const Pool& pool) {
 }
 
 void find_controller(const Settings& site, const Host& host, Cluster& cluster) {
-    Strings names;
-    for (const auto& setting : site) {
-        if (!setting.is("SlurmctldHost") && !setting.is("ControlMachine") && !setting.is("BackupController")) {
-            continue;
-        }
-        for (const auto& entry : split_list(setting.value)) { // "name" or "name(address)"
-            const auto open = entry.find('(');
-            names.push_back(entry.substr(0, entry.find_first_of("(.")));
-            if (cluster.controller.empty()) {
-                cluster.controller =
-                    open == std::string::npos ? entry : entry.substr(open + 1, entry.size() - open - 2);
-            }
-        }
-    }
-    if (const auto address = value_of(site, "ControlAddr"); !address.empty()) {
-        cluster.controller = address;
-    }
+    const auto controllers = controllers_in(site);
+    cluster.controller = controllers.empty() ? "" : controllers.front().address;
     if (const auto user = value_of(site, "SlurmUser"); !user.empty()) {
         cluster.slurm_user = user;
     }
-    const auto own =
-        std::ranges::find_if(names, [&](const auto& name) { return name == host.name || name == "localhost"; });
-    cluster.here.is_controller = names.empty() || own != names.end() || host.runs_slurmctld;
-    cluster.here.is_backup = own != names.end() && own != names.begin();
+    cluster.here.is_controller = controllers.empty() || is_controller(site, host.name) || host.runs_slurmctld;
+    cluster.here.is_backup = is_controller(site, host.name) && !controllers.front().is(host.name);
 }
 
 /// The site's, unless the policy's arrays need more. Nothing if Slurm's own default will do.
@@ -59,10 +43,11 @@ std::optional<unsigned> job_count(const Policy::QueueSize& queue, const Settings
     return queue.max_jobs ? queue.max_jobs : needed > sites.value_or(slurms_job_count) ? needed : sites;
 }
 
-void add_pool(const Policy& policy, const Host& host, NodeTable& nodes, Cluster& cluster) {
+void add_pool(const Policy& policy, const Host& host, const Settings& site, NodeTable& nodes, Cluster& cluster) {
     // On another host than the controller, "this host" would give each host a different pool.
     const bool is_on_controller = policy.node.name.empty() && !cluster.here.is_controller && nodes.all().size() > 1;
-    ConfiguredNode& node = nodes.for_pool(is_on_controller ? Host{.name = cluster.controller} : host, policy.node.name);
+    ConfiguredNode& node =
+        nodes.for_pool(is_on_controller ? Host{.name = controllers_in(site).front().name} : host, policy.node.name);
     if (const Pool* other = cluster.pool_on(node.machine.name)) {
         throw Error("the pools '{}' and '{}' both have the node {}", other->policy.pool, policy.pool,
                     node.machine.name);
@@ -159,15 +144,16 @@ Cluster::ThisHost place_of(const Host& host, const ConfFile& slurm_conf) {
 Cluster design_cluster(const Policy& policy, const Host& host, const ConfFile& slurm_conf, NodeTable& nodes) {
     Cluster cluster{
         .policy = policy, .node_count = static_cast<unsigned>(nodes.all().size()), .here = {nodes.name_of(host)}};
-    find_controller(slurm_conf.globals(), host, cluster);
-    cluster.policy.queue.max_jobs = job_count(policy.queue, slurm_conf.globals());
+    const Settings site = slurm_conf.globals();
+    find_controller(site, host, cluster);
+    cluster.policy.queue.max_jobs = job_count(policy.queue, site);
     for (const auto& rules : policy.nodes) {
         for (auto* node : nodes.listed(rules.nodes)) {
             add_hardware(*node, rules);
         }
     }
     for (const auto& pool : pool_policies(policy)) {
-        add_pool(pool, host, nodes, cluster);
+        add_pool(pool, host, site, nodes, cluster);
     }
     std::set<ConfiguredNode*> ordinary_nodes;
     for (auto rules : policy.partitions) {

@@ -27,16 +27,6 @@ std::string value_without_us(const Setting& setting, const Settings& site) {
 
 } // namespace
 
-bool is_controller(const Settings& globals, const std::string& host) {
-    return std::ranges::any_of(globals, [&](const Setting& setting) {
-        const bool names_controllers =
-            setting.is("SlurmctldHost") || setting.is("ControlMachine") || setting.is("BackupController");
-        return names_controllers && std::ranges::any_of(split_list(setting.value), [&](const std::string& entry) {
-                   return contains({lower(host), "localhost"}, lower(entry.substr(0, entry.find_first_of("(."))));
-               });
-    });
-}
-
 FileTexts guard_controller(const Path& slurm_conf, const FileReader& read, bool usable) {
     const FileReader read_site = site_reader(read);
     const Settings site = ConfFile(slurm_conf, read_site).globals();

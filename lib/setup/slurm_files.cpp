@@ -98,7 +98,9 @@ void add_gpus(NodeTable& nodes, std::string& gres_conf) {
         unsigned first = 0;
         for (const auto& [model, count] : gpus) {
             const auto minors = count == 1 ? std::to_string(first) : fmt::format("[{}-{}]", first, first + count - 1);
-            gres_conf = with_line(gres_conf, fmt::format("NodeName={} Name=gpu{}{} File=/dev/nvidia{}", compress_hosts(hosts), model.empty() ? "" : " Type=", model, minors));
+            gres_conf =
+                with_line(gres_conf, fmt::format("NodeName={} Name=gpu{}{} File=/dev/nvidia{}", compress_hosts(hosts),
+                                                 model.empty() ? "" : " Type=", model, minors));
             first += count;
         }
     }

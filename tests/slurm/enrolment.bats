@@ -93,7 +93,7 @@ is_restricted() {
     is_restricted
     refused "burrod does not answer" guest1 slurm_addme
 
-    echo '{"format":' | tee /var/lib/burro/pool.json /var/lib/burro/control/roster.json
+    echo '{"format":' | tee /var/lib/burro/cluster.json /var/lib/burro/control/roster.json
     refused_job "Use at most -t" guest1 -t 3-0
     systemctl restart slurmctld
     eventually scontrol ping

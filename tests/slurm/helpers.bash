@@ -77,7 +77,7 @@ empty_queue() {
 }
 
 sharing() {
-    jq -r .policy.sharing /var/lib/burro/pool.json
+    jq -r .policy.sharing /var/lib/burro/cluster.json
 }
 
 # Usage: started JOB...   A time-sliced job may start in state S.

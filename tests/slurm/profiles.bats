@@ -6,7 +6,7 @@ load helpers
 
 teardown() { empty_queue; }
 
-profile() { jq -r .policy.profile /var/lib/burro/pool.json; }
+profile() { jq -r .policy.profile /var/lib/burro/cluster.json; }
 
 @test "batch: 2 days, or 7 with --qos=long at a much lower priority" {
     local normal long

@@ -4,6 +4,6 @@ add_executable(unit_tests ${sources})
 target_include_directories(unit_tests PRIVATE .)
 target_compile_definitions(unit_tests PRIVATE BURRO_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Optimising Catch2's macros would double the build time and find nothing.
-target_compile_options(unit_tests PRIVATE -O0)
+target_compile_options(unit_tests PRIVATE -O0 -U_FORTIFY_SOURCE)
 target_link_libraries(unit_tests PRIVATE burro Catch2::Catch2WithMain)
 add_test(NAME unit COMMAND unit_tests)

@@ -11,6 +11,8 @@ inline Pool open_pool(const std::string& more = "") {
             {"burro", 8, Bytes::from_mib(24000), {{"", 2}}}};
 }
 
+inline constexpr auto member = UserClass::member;
+inline constexpr auto external = UserClass::external;
 inline constexpr Timestamp noon{Seconds{1'800'000'000}};
 
 struct Size {

@@ -14,9 +14,6 @@ using namespace std::chrono_literals;
 
 namespace {
 
-constexpr auto member = UserClass::member;
-constexpr auto external = UserClass::external;
-
 std::vector<unsigned> victims(const QueueBuilder& jobs, const std::vector<Reservation>& reservations = {}) {
     std::vector<unsigned> ids;
     for (const JobId id : choose_reclaim(jobs.pool, jobs.queue, reservations, noon).value_or(Reclaim{}).victims) {

@@ -17,9 +17,6 @@ using namespace std::chrono_literals;
 
 namespace {
 
-constexpr auto member = UserClass::member;
-constexpr auto external = UserClass::external;
-
 bool says(const std::string& text, std::string_view part) {
     return text.find(part) != std::string::npos;
 }

@@ -255,7 +255,7 @@ teardown() {
 
 @test "check finds a job without its summary" {
     apply_policy
-    touch -d '1 hour ago' /var/lib/burro/pool.json
+    touch -d '1 hour ago' /var/lib/burro/cluster.json
     job=$(submit member1 --wrap true)
     has_summary() { [[ $(sacct -nX -j "$job" -o admincomment%3) == *JS* ]]; }
     eventually has_summary

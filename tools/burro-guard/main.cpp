@@ -2,7 +2,6 @@
 // slurmctld cannot load is fatal to it, so this keeps ours out of the configuration for as long as that is so.
 
 #include "burro/base/error.hpp"
-#include "burro/build_info.hpp"
 #include "burro/host/command.hpp"
 #include "burro/host/log.hpp"
 #include "burro/host/users.hpp"
@@ -67,12 +66,8 @@ void guard_all(bool removing) {
 int run(const Strings& arguments) {
     if (arguments.empty() || arguments == Strings{"--removing"}) {
         guard_all(!arguments.empty());
-    } else if (arguments == Strings{"-h"} || arguments == Strings{"--help"}) {
-        fmt::print("{}\n", usage);
-    } else if (arguments == Strings{"-V"} || arguments == Strings{"--version"}) {
-        fmt::print("burro-guard {}\n", build_info::version);
     } else {
-        throw UsageError("{}", usage);
+        answer_help_or_refuse("burro-guard", arguments, usage);
     }
     return 0;
 }

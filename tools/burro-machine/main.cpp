@@ -1,7 +1,6 @@
 // The daemon of the machine around the queue. The limits themselves are systemd's and the kernel's,
 // and stay in force without it.
 
-#include "burro/build_info.hpp"
 #include "burro/host/command.hpp"
 #include "burro/host/duty.hpp"
 #include "burro/host/published.hpp"
@@ -39,12 +38,8 @@ int run(const Strings& arguments) {
         if (const auto pool = published_pool(); pool && is_shutting_down()) {
             save_running_jobs(*pool);
         }
-    } else if (arguments == Strings{"-h"} || arguments == Strings{"--help"}) {
-        fmt::print("{}\n", usage);
-    } else if (arguments == Strings{"-V"} || arguments == Strings{"--version"}) {
-        fmt::print("burro-machine {}\n", build_info::version);
     } else {
-        throw UsageError("{}", usage);
+        answer_help_or_refuse("burro-machine", arguments, usage);
     }
     return 0;
 }

@@ -2,9 +2,9 @@
 
 #include "burro/host/log.hpp"
 #include "burro/host/process.hpp"
-#include "burro/host/sendmail.hpp"
 #include "burro/host/users.hpp"
 #include "burro/machine/logins.hpp"
+#include "burro/report/sendmail.hpp"
 #include "burro/slurm/controller.hpp"
 #include "burro/slurm/stepd.hpp"
 

@@ -2,12 +2,11 @@
 
 #include "body.hpp"
 #include "burro/base/error.hpp"
-#include "burro/build_info.hpp"
 #include "burro/host/command.hpp"
-#include "burro/host/sendmail.hpp"
 #include "burro/host/users.hpp"
 #include "burro/report/lookup.hpp"
 #include "burro/report/mail.hpp"
+#include "burro/report/sendmail.hpp"
 #include "burro/slurm/live_jobs.hpp"
 #include "burro/slurm/session.hpp"
 
@@ -43,12 +42,8 @@ int run(const Strings& arguments) {
     // The subject and the recipients are users' text, so nothing in them is read as an option.
     if (arguments.size() == 3 && arguments[0] == "-s") {
         mail_about_job(arguments[1], arguments[2]);
-    } else if (arguments == Strings{"-h"} || arguments == Strings{"--help"}) {
-        fmt::print("{}\n", usage);
-    } else if (arguments == Strings{"-V"} || arguments == Strings{"--version"}) {
-        fmt::print("burro-mail {}\n", build_info::version);
     } else {
-        throw UsageError("{}", usage);
+        answer_help_or_refuse("burro-mail", arguments, usage);
     }
     return 0;
 }

@@ -26,8 +26,8 @@ Strings gpu_files(const Pool& pool, const setup::ConfFile& gres_conf) {
     for (const auto* line : gres_conf.lines()) {
         const auto value = [&](const char* key) { return setup::value_of(line->settings, key); };
         if (equals_ignoring_case(value("Name"), "gpu") &&
-            (value("NodeName").empty() || contains(slurm::expand_hosts(value("NodeName")), pool.machine.name))) {
-            std::ranges::move(slurm::expand_hosts(value("File") + value("MultipleFiles")), std::back_inserter(files));
+            (value("NodeName").empty() || contains(expand_hosts(value("NodeName")), pool.machine.name))) {
+            std::ranges::move(expand_hosts(value("File") + value("MultipleFiles")), std::back_inserter(files));
         }
     }
     // With AutoDetect, Slurm has all the cards.

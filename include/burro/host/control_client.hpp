@@ -11,11 +11,10 @@ struct Cluster;
 namespace burro::control {
 
 inline constexpr std::string_view enrol = "enrol";
-/// Answers one of the three words below, from memory.
+/// Answers, from memory, a line of "POOL CLASS" for each roster that has the caller.
 inline constexpr std::string_view who_am_i = "who-am-i";
 inline constexpr std::string_view is_member = "member";
 inline constexpr std::string_view is_external = "external";
-inline constexpr std::string_view is_stranger = "stranger";
 
 inline constexpr std::string_view add_member = "add";
 inline constexpr std::string_view remove_member = "remove";

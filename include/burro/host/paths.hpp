@@ -5,7 +5,7 @@ namespace burro::paths {
 
 inline constexpr const char* state_dir = "/var/lib/burro";
 /// The applied policy. `burroctl apply` writes it and everyone may read it.
-inline constexpr const char* cluster_snapshot = "/var/lib/burro/pool.json";
+inline constexpr const char* cluster_snapshot = "/var/lib/burro/cluster.json";
 /// Belongs to SlurmUser.
 inline constexpr const char* control_dir = "/var/lib/burro/control";
 /// Who is enrolled, and as what. Only SlurmUser may read it.

@@ -32,7 +32,6 @@ struct Cluster {
     } here;
 
     // Each of these is null if there is none.
-    [[nodiscard]] const Pool* pool_named(std::string_view name) const;
     [[nodiscard]] const Pool* pool_on(std::string_view node) const;
     /// Of a list, the first partition that is a pool's counts.
     [[nodiscard]] const Pool* pool_of_partition(std::string_view partitions) const;

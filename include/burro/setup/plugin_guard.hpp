@@ -1,13 +1,10 @@
 #pragma once
 
-#include "burro/setup/conf_file.hpp"
+#include "burro/setup/controllers.hpp"
 
 // Takes our programs out of Slurm's configuration while Slurm cannot use them, and puts them back.
 // The edits carry the marks of conf_file.hpp, so the next `apply` or `revert` undoes them too.
 namespace burro::setup {
-
-/// Whether slurm.conf names this host as a controller. Only a controller may judge what slurmctld loads.
-bool is_controller(const Settings& globals, const std::string& host);
 
 /// slurm.conf and its includes, with or without the job_submit plugin and the mail program.
 FileTexts guard_controller(const std::filesystem::path& slurm_conf, const FileReader& read, bool usable);

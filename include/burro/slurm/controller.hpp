@@ -37,6 +37,4 @@ void resume_after_gang(const std::vector<JobId>& jobs);
 /// Whether slurmctld has heard of the association from slurmdbd.
 bool knows_association(const std::string& user, const std::string& account);
 
-using burro::expand_hosts;
-
 } // namespace burro::slurm

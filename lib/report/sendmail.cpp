@@ -1,4 +1,4 @@
-#include "burro/host/sendmail.hpp"
+#include "burro/report/sendmail.hpp"
 
 #include "burro/host/process.hpp"
 
