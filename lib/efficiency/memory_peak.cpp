@@ -5,7 +5,8 @@
 namespace burro {
 
 void MemoryPeak::add(const MemoryReading& reading) {
-    const Bytes reachable_by_faults = m_last.used + (reading.faulted - m_last.faulted);
+    const Bytes reachable_by_faults =
+        m_last.used + (reading.faulted - m_last.faulted) + (reading.shared - m_last.shared);
     m_peak = std::max(m_peak, reading.used);
     if (reading.high_water > m_last.high_water) {
         // The record was set since the last reading, by a spike or by a file that came and went.

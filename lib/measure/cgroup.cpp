@@ -101,12 +101,8 @@ std::optional<MemoryReading> Cgroup::memory() const {
                              size("pagetables") + size("kernel_stack") + size("slab_unreclaimable") + size("sock"),
                          .high_water = high_water,
                          .faulted = size("pgfault", page) + size("thp_fault_alloc", huge_page),
-                         .reclaimed = size("pgsteal", page)};
-}
-
-std::optional<Bytes> Cgroup::shared_memory() const {
-    const auto count = value_of(read("memory.stat"), "shmem");
-    return count ? std::optional(Bytes{*count}) : std::nullopt;
+                         .reclaimed = size("pgsteal", page),
+                         .shared = size("shmem")};
 }
 
 std::optional<Bytes> Cgroup::charged_memory() {

@@ -185,6 +185,7 @@ has_sent() {
     job=$(submit_wide --no-kill --wrap 'srun workload truth burn 0.2; touch begun.$SLURM_JOB_ID
         until [ -e go.$SLURM_JOB_ID ]; do sleep 0.2; done')
     eventually test -e "/home/member1/begun.$job"
+    eventually has_sent "$job" node4
     power off node4
     scontrol update NodeName=node4 State=DOWN Reason=off
     touch "/home/member1/go.$job"

@@ -81,12 +81,15 @@ where() { squeue -h -j "$1" -o '%P %a %N'; }
 
 @test "a GPU is reclaimed in the member's own pool only, and a paused victim gets SIGTERM" {
     local victim bystander claimant
+    with_policy 'timeslice: 12s' # so that the reclaim falls within one turn
     victim=$(submit guest2 -p optics -n 8 --gres=gpu:2 --wrap 'trap "echo got SIGTERM; exit 1" TERM; echo up; sleep 3600 & wait')
     bystander=$(submit guest2 -p genomes --gres=gpu:2)
     eventually grep -q up "/home/guest2/slurm-$victim.out"
     started "$bystander" "$(submit member2 -n 4)"
+    claimant=$(submit member1 --gres=gpu --hold)
     await "$victim" S
-    claimant=$(submit member1 --gres=gpu)
+    eventually pgrep -u guest2 -r T sleep
+    as member1 scontrol release "$claimant"
     started "$claimant"
     same "$(field "$victim" Restarts) $(field "$bystander" Restarts)" "1 0"
     has "$(<"/home/guest2/slurm-$victim.out")" "got SIGTERM"

@@ -98,3 +98,10 @@ TEST_CASE("the bound is never below the true peak, however rare the readings") {
         REQUIRE(job.seen.bound()->count <= job.now.high_water.count);
     }
 }
+
+TEST_CASE("memory that came and went beside a file written to /dev/shm is part of the peak") {
+    const auto size = burro::Bytes::from_mib;
+    burro::MemoryPeak memory;
+    memory.add({.used = size(150), .high_water = size(200), .faulted = size(50), .shared = size(150)});
+    CHECK(memory.peak().mib() == 200);
+}

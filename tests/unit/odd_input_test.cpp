@@ -15,7 +15,7 @@ TEST_CASE("a comma outside any list is refused, and does not fill the memory") {
 TEST_CASE("a backslash at the end of slurm.conf does not swallow the line that we add") {
     for (const char* site : {"SlurmUser=slurm \\\n", "SlurmUser=slurm\\", "SlurmUser=slurm \\ # more?\r\n"}) {
         CAPTURE(site);
-        const auto edited = setup::with_line(site, "KillWait=7");
+        auto edited = setup::with_line(site, "KillWait=7");
         const setup::ConfFile conf("slurm.conf", [&](const auto&) { return edited; });
         CHECK(conf.lines().back()->settings == setup::Settings{{"KillWait", "7"}});
         CHECK(setup::without_our_edits(edited) == site);

@@ -77,8 +77,13 @@ teardown() {
 @test "steps at once" {
     # shellcheck disable=SC2016  # the job expands it
     job=$(launch steps member1 'for step in 1 2; do
-            srun --exact -n1 --mem=280M workload truth.$step hold 100 write ready.$step 0 await ready.1 await ready.2 burn 2 &
+            srun --exact -n1 --mem=280M workload truth.$step hold 100 write ready.$step 0 await weighed burn 2 &
         done
+        until [ -e ready.1 ] && [ -e ready.2 ]; do sleep 0.5; done
+        # The srun commands are part of the job too.
+        for pid in $(pgrep -x srun); do cat /proc/$pid/smaps_rollup; done |
+            awk "/^Pss_Anon/ { sum += \$2 } END { print 0, sum / 1024 }" >truth.srun
+        touch weighed
         wait
         times >times # now with the srun commands' -n 2)
     check steps "$job" COMPLETED

@@ -59,7 +59,10 @@ void become_session(Strings command) {
     if (const auto cpus = variable("SLURM_CPUS_PER_TASK"); !cpus.empty()) {
         set_variable("SRUN_CPUS_PER_TASK", cpus);
     }
-    exec_process(command.empty() ? marked_shell() : std::move(command));
+    if (command.empty()) {
+        command = marked_shell();
+    }
+    exec_process(command);
 }
 
 } // namespace burro

@@ -14,6 +14,7 @@ struct MemoryReading {
     Bytes high_water; ///< The kernel's record of the highest sum of the three. Linux before 5.19 has none.
     Bytes faulted;    ///< All that page faults have brought in so far.
     Bytes reclaimed;  ///< All that the kernel has taken back so far.
+    Bytes shared;     ///< The part of `used` that is in /dev/shm and the like. A write there is no page fault.
 };
 
 /// A job's peak memory without file cache, which the kernel does not record, from readings in order of time.

@@ -34,7 +34,6 @@ public:
     [[nodiscard]] std::optional<unsigned> cpu_count() const;
 
     [[nodiscard]] std::optional<MemoryReading> memory() const;
-    [[nodiscard]] std::optional<Bytes> shared_memory() const;
     /// All its memory, cache included. This costs a small part of what memory() does.
     [[nodiscard]] std::optional<Bytes> charged_memory();
     /// Its processes that were killed because it, a cgroup above it or the whole machine ran out of memory.

@@ -133,10 +133,10 @@ std::vector<Membership::Outcome> Membership::play(std::vector<Round> rounds, con
 }
 
 std::vector<Membership::Outcome> Membership::settle_one(const std::string& user, std::vector<Round> rounds) {
-    auto outcomes = play(std::move(rounds), {user});
-    if (outcomes.empty()) {
+    if (std::ranges::any_of(rounds, [](const Round& round) { return round.people.empty(); })) {
         throw Error("there is no user called '{}'", printable(user));
     }
+    auto outcomes = play(std::move(rounds), {user});
     // Changes reach slurmctld in order, so the last one tells for all.
     const auto last =
         std::find_if(outcomes.rbegin(), outcomes.rend(), [](const auto& each) { return !each.change.add.empty(); });
@@ -157,6 +157,7 @@ Membership::Outcome Membership::settle(const Cluster& cluster, const std::string
 std::vector<Membership::Outcome> Membership::join_all(const Cluster& cluster, const std::string& user) {
     const People joiner{{user, Person{.wish = Person::Wish::join}}};
     std::vector<Round> rounds;
+    rounds.reserve(cluster.pools.size() + 1);
     for (const Pool& pool : cluster.pools) {
         rounds.push_back(round_for(pool, joiner));
     }

@@ -216,7 +216,7 @@ std::vector<Measurement> Sampler::measure(const std::function<bool(const Run&)>&
     return found;
 }
 
-Readings Sampler::read(const std::function<bool(const Run&)>& wanted, Detail detail) {
+Readings Sampler::read(const std::function<bool(const Run&)>& wanted) {
     const std::scoped_lock lock(m_mutex);
     Readings readings{.time = wall_time(), .cards = m_gpus.cards()};
     for (auto& [name, followed] : m_followed) {
@@ -227,16 +227,13 @@ Readings Sampler::read(const std::function<bool(const Run&)>& wanted, Detail det
         Run run = followed.run;
         run.cpu_time = followed.cgroup->cpu_time();
         const auto& memory = run.memory.last();
-        if (detail == Detail::all && std::exchange(followed.used_when_split, memory.used) != memory.used) {
-            followed.shared = std::min(followed.cgroup->shared_memory().value_or(Bytes{}), memory.used);
-        }
         Usage usage = run.usage(instant());
         readings.jobs.push_back({.job = run.job,
                                  .owner = run.owner,
                                  .began = run.began,
                                  .running_time = *usage.running_time,
                                  .usage = std::move(usage.nodes.front()),
-                                 .memory = {memory.used, followed.shared, memory.cache, followed.charged}});
+                                 .memory = {memory.used, memory.shared, memory.cache, followed.charged}});
         for (auto& card : readings.cards) {
             if (std::ranges::any_of(run.gpus, [&](const auto& gpu) { return gpu && gpu->minor == card.minor; })) {
                 card.holder = run.job;

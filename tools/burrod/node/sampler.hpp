@@ -16,9 +16,8 @@ public:
     /// The figures, as of now, of the runs that `wanted` picks. Any thread may call it.
     std::vector<Measurement> measure(const std::function<bool(const Run&)>& wanted);
 
-    enum class Detail { efficiency, all };
     /// Cheaper than measure(), since it reads only CPU time anew. It has every GPU. Any thread may call it.
-    Readings read(const std::function<bool(const Run&)>& wanted, Detail detail);
+    Readings read(const std::function<bool(const Run&)>& wanted);
 
     /// Has GPUs read even while no job holds one. Any thread may call it.
     void watch_gpus_for(Seconds span);
@@ -34,8 +33,6 @@ private:
         Run run;                      ///< As last read.
         std::optional<Cgroup> cgroup; ///< Only while it is being sampled.
         std::optional<Bytes> charged;
-        Bytes shared; ///< Read only for those who ask for every detail.
-        Bytes used_when_split;
         Instant next_check;
         int freezer_watch = -1;
     };

@@ -112,8 +112,7 @@ std::optional<std::string> answer_readings(Sampler& sampler, Uid caller, const s
     for (const auto id : std::span(words).subspan(1)) {
         wanted.insert(JobId{parse_number<std::uint32_t>(id).value_or(0)});
     }
-    Readings readings =
-        sampler.read([&](const Run& run) { return wanted.contains(run.job); }, Sampler::Detail::efficiency);
+    Readings readings = sampler.read([&](const Run& run) { return wanted.contains(run.job); });
     const auto is_anothers = [&](const JobReading& job) { return job.owner != caller; };
     if (std::ranges::any_of(readings.jobs, is_anothers) && !slurm::sees_all_jobs(caller)) {
         std::erase_if(readings.jobs, is_anothers);
@@ -130,7 +129,7 @@ std::optional<std::string> answer_web(Sampler& sampler, const Spool& spool, Uid 
     }
     const auto words = split(request, ' ');
     if (request == node_request::all_readings) {
-        Readings readings = sampler.read([](const Run&) { return true; }, Sampler::Detail::all);
+        Readings readings = sampler.read([](const Run&) { return true; });
         readings.waiting_summaries = spool.waiting().size();
         return encode_readings(readings);
     }
