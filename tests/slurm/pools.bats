@@ -82,7 +82,8 @@ where() { squeue -h -j "$1" -o '%P %a %N'; }
 @test "a GPU is reclaimed in the member's own pool only, and a paused victim gets SIGTERM" {
     local victim bystander claimant
     with_policy 'timeslice: 12s' # so that the reclaim falls within one turn
-    victim=$(submit guest2 -p optics -n 8 --gres=gpu:2 --wrap 'trap "echo got SIGTERM; exit 1" TERM; echo up; sleep 3600 & wait')
+    victim=$(submit guest2 -p optics -n 8 --gres=gpu:2 --wrap 'trap "echo got SIGTERM; exit 1" TERM; echo up
+        while :; do sleep 3600 & wait; done') # or it could end with its sleep, before its own signal
     bystander=$(submit guest2 -p genomes --gres=gpu:2)
     eventually grep -q up "/home/guest2/slurm-$victim.out"
     started "$bystander" "$(submit member2 -n 4)"
