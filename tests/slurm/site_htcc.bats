@@ -3,6 +3,7 @@
 
 load helpers
 
+setup() { [[ ! -e /usr/lib/libsanitizer-options.so ]] || skip "a sanitizer maps more than the limit on a process"; }
 teardown() { empty_queue; }
 
 jobs_in() { squeue -h -p "$1" -t "$2" | wc -l; }

@@ -12,6 +12,9 @@ build_sanitized() {
     "${enter[@]}" cmake -S /src -B /build -G Ninja -DCMAKE_INSTALL_PREFIX=/usr -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
         -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="$flags -g1 -D_GLIBCXX_ASSERTIONS"
     "${enter[@]}" cmake --build /build --target "${targets[@]}" --parallel "$(nproc)"
+    # Another sandbox may be copying the stage, so it is replaced only when a program has changed.
+    local staged=$build/stage/usr/lib/libsanitizer-options.so
+    [[ ! -f $staged || -n $(find "$build"/{tools,plugins} "$1"/{tools,plugins} -type f -executable -newer "$staged") ]] || return 0
     rm -rf "$build/stage"
     if [[ $sanitize == thread ]]; then
         cp -a "$1/stage" "$build/"
