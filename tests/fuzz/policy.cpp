@@ -14,6 +14,9 @@ std::optional<std::string> snapshot_of(const std::string& text) {
         for (const auto& policy : pool_policies(cluster.policy)) {
             cluster.pools.push_back({policy, {"burro", 8, Bytes::from_mib(24000)}});
         }
+        for (const auto& rules : cluster.policy.partitions) {
+            cluster.partitions.push_back({rules});
+        }
         return encode_snapshot(cluster);
     } catch (const Error& error) {
         const auto parts = split(error.what(), ':');
