@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <numeric>
+#include <span>
 
 namespace burro {
 namespace {
@@ -25,7 +26,7 @@ std::size_t harmless_length(std::string_view text) {
     }
     char32_t code = lead & (0x7fU >> length);
     for (const char next : text.substr(1, length - 1)) {
-        if ((static_cast<unsigned char>(next) & 0xc0U) != 0x80) {
+        if (!continues_character(next)) {
             return 0;
         }
         code = code << 6U | (static_cast<unsigned char>(next) & 0x3fU);
@@ -131,6 +132,12 @@ std::vector<unsigned> parse_cpu_list(std::string_view text) {
         }
     }
     return cpus;
+}
+
+std::string some_of(const Strings& items, std::size_t most, std::string_view separator) {
+    const auto shown = std::span(items).first(std::min(items.size(), most));
+    return fmt::format("{}{}", fmt::join(shown, separator),
+                       items.size() > most ? fmt::format(" and {} more", items.size() - most) : "");
 }
 
 std::string counted(unsigned long long count, std::string_view noun) {

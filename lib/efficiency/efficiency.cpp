@@ -36,7 +36,7 @@ Efficiency efficiency(const GpuUsage& gpu) {
 }
 
 Efficiency efficiency(const NodeUsage& node, std::optional<FractionalSeconds> running_time) {
-    running_time = node.measured_time ? node.measured_time : running_time;
+    running_time = node.measured_time ? node.measured_time : node.held_time ? node.held_time : running_time;
     const double cpu_seconds = node.cpus.value_or(0) * running_time.value_or(FractionalSeconds{}).count();
     Efficiency result{.cpu = cpu_share(node.cpu_time, cpu_seconds),
                       .user_cpu = cpu_share(node.user_time, cpu_seconds),

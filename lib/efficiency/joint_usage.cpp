@@ -32,7 +32,7 @@ Usage folded(Usage usage, std::size_t kept) {
     const auto cut = usage.nodes.begin() + static_cast<std::ptrdiff_t>(kept);
     Usage rest;
     std::copy_if(cut, usage.nodes.end(), std::back_inserter(rest.nodes),
-                 [](const NodeUsage& row) { return coverage(row) == FractionalSeconds::max(); });
+                 [](const NodeUsage& row) { return coverage(row) == FractionalSeconds::max() && !row.held_time; });
     const NodeUsage sum{.name = std::to_string(usage.nodes.size() - kept).append(folded_suffix),
                         .cpus = total(rest, &NodeUsage::cpus),
                         .allocated_memory = total(rest, &NodeUsage::allocated_memory),
@@ -53,6 +53,14 @@ std::string encode_to_fit(const Usage& usage) {
     return comment;
 }
 
+/// A node otherwise learns of the run's end after slurmctld does. Only the first, with the script, is a moment early.
+bool was_given_back(const Measurement& part, const JobRecord& run) {
+    const auto& usage = part.usage;
+    const auto lasted = usage.running_time.value_or(Seconds{}) + usage.suspended_time.value_or(Seconds{});
+    return part.stage == Stage::ended && usage.running_time &&
+           part.began + lasted + clock_slack < run.end.value_or(now());
+}
+
 NodeUsage row_of(const NodeUsage& allocation, const Measurement& part, const JobRecord& run) {
     auto usage = with_allocation(part.usage, run);
     auto row = std::move(usage.nodes.front());
@@ -60,6 +68,8 @@ NodeUsage row_of(const NodeUsage& allocation, const Measurement& part, const Job
     row.allocated_memory = row.allocated_memory ? row.allocated_memory : allocation.allocated_memory;
     if (part.stage == Stage::lost && (row.cpu_time || row.peak_memory)) {
         row.measured_time = usage.running_time;
+    } else if (was_given_back(part, run)) {
+        row.held_time = usage.running_time;
     }
     return row;
 }
@@ -104,7 +114,7 @@ Usage join_parts(std::vector<NodeUsage> allocation, const Parts& parts, const Jo
         if (const auto found = parts.find(node.name); found != parts.end()) {
             const auto& part = found->second;
             add_row(usage, node, row_of(node, part, run), part.usage.source);
-            if (part.stage != Stage::lost) {
+            if (part.stage != Stage::lost && !node.held_time) {
                 keep_longer(usage, with_allocation(part.usage, run));
             }
         }

@@ -28,11 +28,12 @@ struct Key {
 
 constexpr std::array<Key<Usage, FractionalSeconds>, 2> job_times{
     {{"total_time", &Usage::running_time}, {"suspended_time", &Usage::suspended_time}}};
-constexpr std::array<Key<NodeUsage, FractionalSeconds>, 5> node_times{{{"total_time", &NodeUsage::cpu_time},
+constexpr std::array<Key<NodeUsage, FractionalSeconds>, 6> node_times{{{"total_time", &NodeUsage::cpu_time},
                                                                        {"user_time", &NodeUsage::user_time},
                                                                        {"system_time", &NodeUsage::system_time},
                                                                        {"core_wait", &NodeUsage::core_wait},
-                                                                       {"measured_time", &NodeUsage::measured_time}}};
+                                                                       {"measured_time", &NodeUsage::measured_time},
+                                                                       {"held_time", &NodeUsage::held_time}}};
 constexpr std::array<Key<NodeUsage, Bytes>, 3> node_sizes{{{"total_memory", &NodeUsage::allocated_memory},
                                                            {"used_memory", &NodeUsage::peak_memory},
                                                            {"memory_bound", &NodeUsage::peak_memory_bound}}};

@@ -42,10 +42,9 @@ std::vector<accounting::JobRecord> whole_runs(std::vector<accounting::JobRecord>
 }
 
 std::optional<Seconds> mismatch(const Measurement& measurement, const accounting::JobRecord& run) {
-    // Clocks differ a little, and a job that is cancelled as it starts has ended before its node hears of it.
-    constexpr Seconds slack{5};
-    if (measurement.job != run.id || !run.start || measurement.began + slack < *run.start ||
-        (run.end && measurement.began > *run.end + slack)) {
+    // A job that is cancelled as it starts has ended before its node hears of it.
+    if (measurement.job != run.id || !run.start || measurement.began + clock_slack < *run.start ||
+        (run.end && measurement.began > *run.end + clock_slack)) {
         return std::nullopt;
     }
     return std::chrono::abs(measurement.began - *run.start);

@@ -69,6 +69,11 @@ std::optional<Group> find_group(const std::string& name) {
     return look_up(::getgrnam_r, name.c_str());
 }
 
+std::string user_name(Uid uid) {
+    const auto user = find_user(uid);
+    return user ? user->name : std::to_string(raw(uid));
+}
+
 std::vector<Gid> groups_of(const User& user) {
     std::vector<gid_t> ids;
     int count = 64;

@@ -1,6 +1,6 @@
 #include "burro/machine/cards.hpp"
 
-#include "burro/host/socket.hpp"
+#include "burro/link/socket.hpp"
 
 #include <sstream>
 
@@ -30,6 +30,10 @@ std::vector<Booking> decode_bookings(const std::string& text) {
                             Timestamp{Seconds{since}}, by_admin, weight});
     }
     return bookings;
+}
+
+std::vector<Booking> stored_bookings() {
+    return decode_bookings(read_file(bookings_file).value_or(""));
 }
 
 std::string ask_referee(const std::string& request) {

@@ -44,11 +44,6 @@ std::set<Uid> users_in(const Group& group) {
     return users;
 }
 
-std::string user_name(Uid uid) {
-    const auto user = find_user(uid);
-    return user ? user->name : std::to_string(raw(uid));
-}
-
 Path exemption_file(Uid user) {
     return unit_folder / fmt::format("user-{}.slice.d", raw(user)) / login_limits_file.filename();
 }

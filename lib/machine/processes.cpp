@@ -20,49 +20,6 @@ Bytes physical_memory() {
     return {static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE))};
 }
 
-std::string read_kernel_file(const Path& file) {
-    try {
-        return read_file(file).value_or("");
-    } catch (const std::runtime_error&) {
-        return "";
-    }
-}
-
-void write_kernel_file(const Path& file, const std::string& value) {
-    const Fd opened(::open(file.c_str(), O_WRONLY | O_CLOEXEC));
-    if ((!opened || ::write(opened.get(), value.data(), value.size()) < 0) && errno != ENOENT && errno != ENODEV) {
-        throw_errno("cannot write {} to {}", value, file.string());
-    }
-}
-
-std::optional<std::uint64_t> figure(std::string_view text, std::string_view key) {
-    constexpr std::string_view separators = " \t\n=:";
-    for (bool is_next = key.empty(); !text.empty();) {
-        const auto word = text.substr(0, text.find_first_of(separators));
-        if (is_next && !word.empty()) {
-            return parse_number<std::uint64_t>(word);
-        }
-        is_next = is_next || word == key;
-        text.remove_prefix(std::min(word.size() + 1, text.size()));
-    }
-    return std::nullopt;
-}
-
-std::map<std::uint32_t, Path> numbered_folders(const Path& parent, std::string_view prefix, std::string_view suffix) {
-    std::map<std::uint32_t, Path> folders;
-    std::error_code gone;
-    for (const auto& entry : fs::directory_iterator(parent, gone)) {
-        const std::string name = entry.path().filename();
-        if (name.starts_with(prefix) && name.ends_with(suffix)) {
-            const auto digits = name.substr(prefix.size(), name.size() - prefix.size() - suffix.size());
-            if (const auto number = parse_number<std::uint32_t>(digits)) {
-                folders[*number] = entry.path();
-            }
-        }
-    }
-    return folders;
-}
-
 std::map<JobId, Path> job_cgroups() {
     std::map<JobId, Path> jobs;
     for (const auto& scope : fs::directory_iterator(cgroup_root / "system.slice")) {

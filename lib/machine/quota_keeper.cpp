@@ -1,7 +1,7 @@
 #include "burro/base/error.hpp"
-#include "burro/host/project.hpp"
-#include "burro/host/published.hpp"
+#include "burro/host/directory.hpp"
 #include "burro/host/users.hpp"
+#include "burro/link/published.hpp"
 #include "burro/machine/logins.hpp"
 #include "burro/machine/quotas.hpp"
 
@@ -65,12 +65,12 @@ std::optional<UserClass> QuotaKeeper::class_of(const Pool& pool, Uid user) {
         m_classes_expire = now() + Seconds{15};
     }
     if (!m_classes.contains(user)) {
-        std::map<std::string, Person> people;
+        People people;
         if (const auto found = find_user(user); found && !Exempt(pool.policy).contains(user)) {
             people[found->name] = {};
         }
         // This throws while the name service is broken, and the quotas then stay as they are.
-        look_up_people(pool.policy.project, people);
+        Directory().look_up(pool.policy.project, people);
         m_classes[user] =
             people.empty() ? std::nullopt
                            : std::optional(people.begin()->second.in_project ? UserClass::member : UserClass::external);

@@ -1,8 +1,9 @@
 #include "burro/machine/reboot.hpp"
+#include "burro/base/hosts.hpp"
 
 #include "burro/host/process.hpp"
 #include "burro/machine/logins.hpp"
-#include "burro/slurm/controller.hpp"
+#include "burro/slurm/queue.hpp"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 // The part of reboot.hpp that needs no libslurm, and so can be linked into the plugin.
 
-#include "burro/host/paths.hpp"
+#include "burro/link/paths.hpp"
 #include "burro/machine/processes.hpp"
 #include "burro/machine/reboot.hpp"
 

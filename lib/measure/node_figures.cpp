@@ -1,8 +1,8 @@
 #include "burro/measure/node_figures.hpp"
 
-#include "burro/host/node_relay.hpp"
-#include "burro/host/published.hpp"
-#include "burro/host/socket.hpp"
+#include "burro/link/node_relay.hpp"
+#include "burro/link/published.hpp"
+#include "burro/link/socket.hpp"
 #include "burro/measure/node_client.hpp"
 #include "burro/slurm/allocation.hpp"
 

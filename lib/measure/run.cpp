@@ -1,21 +1,12 @@
 #include "burro/measure/run.hpp"
 
 #include "burro/base/error.hpp"
-
-#include <unistd.h>
+#include "burro/host/users.hpp"
 
 #include <algorithm>
-#include <climits>
 
 namespace burro {
 namespace {
-
-std::string host_name() {
-    std::array<char, HOST_NAME_MAX + 1> name{};
-    ::gethostname(name.data(), name.size() - 1);
-    const std::string_view full = name.data();
-    return std::string(full.substr(0, full.find('.')));
-}
 
 template <typename Value>
 std::optional<Value> unless_zero(Value value) {
@@ -91,7 +82,7 @@ std::string Run::display_id() const {
 }
 
 Usage Run::usage(Instant when) const {
-    NodeUsage node{.name = host_name(),
+    NodeUsage node{.name = short_host_name(),
                    .cpus = cpus,
                    .allocated_memory = unless_zero(allocated_memory),
                    .core_wait = core_wait,

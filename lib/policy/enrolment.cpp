@@ -37,7 +37,7 @@ void EnrolmentChange::apply_to(Person& person) const {
     }
 }
 
-void choose_people_to_settle(const Pool& pool, std::map<std::string, Person>& people) {
+void choose_people_to_settle(const Pool& pool, People& people) {
     const auto enrolled = [&](const auto& entry) { return is_enrolled(pool, entry.second); };
     if (std::ranges::any_of(people, enrolled)) {
         std::erase_if(people, std::not_fn(enrolled));

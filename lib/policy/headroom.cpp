@@ -20,7 +20,7 @@ std::size_t cpus_in_emptiest_layer(const Pool& pool, const Jobs& jobs) {
         const auto has_room = [&](const Cores& layer) {
             return std::ranges::none_of(job->cores, [&](unsigned core) { return layer.contains(core); });
         };
-        const auto own = std::ranges::find(partitions, split(job->partition, ',').front()) - partitions.begin();
+        const auto own = std::ranges::find(partitions, job->first_partition()) - partitions.begin();
         const auto layer = partitions.size() > 1 ? layers.begin() + own : std::ranges::find_if(layers, has_room);
         (layer == layers.end() ? layers.back() : *layer).insert(job->cores.begin(), job->cores.end());
     }
@@ -57,7 +57,7 @@ Resources resources_of(const QueuedJob& job) {
 }
 
 std::optional<Track> track_of(const Pool& pool, const QueuedJob& job) {
-    if (pool.is_interactive(split(job.partition, ',').front())) {
+    if (pool.is_interactive(job.first_partition())) {
         return Track::interactive;
     }
     if (!pool.is_batch(job.partition)) {

@@ -50,8 +50,7 @@ private:
             return true;
         }
         const auto blocks = [&](const Reservation& each) {
-            return each.name != m_job.reservation && each.end > m_scene.now &&
-                   each.start < m_scene.now + m_job.time_limit && each.cpus + m_job.cpus > m_pool.machine.cpus;
+            return each.meets(m_job, m_scene.now) && each.cpus + m_job.cpus > m_pool.machine.cpus;
         };
         const Reservation* first = nullptr;
         for (const auto& each : m_scene.reservations) {

@@ -49,6 +49,12 @@ Strings Pool::interactive_partitions() const {
     return names;
 }
 
+Strings Pool::partitions() const {
+    Strings names = interactive_partitions();
+    names.insert(names.end(), {policy.batch.partition, lower_partition()});
+    return names;
+}
+
 bool Pool::is_interactive(std::string_view partition) const {
     return partition.starts_with(policy.interactive.partition) && contains(interactive_partitions(), partition);
 }

@@ -78,7 +78,7 @@ unsigned cpus_in_the_way(const Pool& pool, const Jobs& running, const QueuedJob&
     for (const auto partition : split(claimant.partition, ',')) {
         unsigned held = 0;
         for (const auto* job : running) {
-            const bool counts = split(job->partition, ',').front() == partition && !is_external(pool, *job);
+            const bool counts = job->first_partition() == partition && !is_external(pool, *job);
             held += counts ? job->cpus : 0;
         }
         fewest = std::min(fewest, held);
@@ -89,9 +89,7 @@ unsigned cpus_in_the_way(const Pool& pool, const Jobs& running, const QueuedJob&
 unsigned cpus_reserved(const std::vector<Reservation>& reservations, const QueuedJob& job, Timestamp now) {
     unsigned cpus = 0;
     for (const auto& reservation : reservations) {
-        if (reservation.name != job.reservation && reservation.end > now && reservation.start < now + job.time_limit) {
-            cpus += reservation.cpus;
-        }
+        cpus += reservation.meets(job, now) ? reservation.cpus : 0;
     }
     return cpus;
 }

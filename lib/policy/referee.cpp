@@ -10,7 +10,7 @@ std::string_view name_of(Card card) {
 
 Referee::Call Referee::watch(const Policy::Cards& rules, const Conduct& conduct,
                              const std::function<bool(Seconds)>& works_on_screen) {
-    constexpr Conduct::Span zero{};
+    constexpr FractionalSeconds zero{};
     constexpr double idle_cores = 0.02;
     const bool is_heavy = conduct.cores >= rules.cpu;
     const bool is_idle = conduct.holds_gpu && !conduct.typed && conduct.cores < idle_cores;

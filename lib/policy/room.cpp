@@ -29,12 +29,32 @@ bool is_member_batch(const Pool& pool, const QueuedJob& job) {
     return pool.class_of_account(job.account) == UserClass::member && pool.is_batch(job.partition);
 }
 
+std::map<std::string, Queue> queues_by_pool(const std::vector<Pool>& pools, Queue queue) {
+    std::map<std::string, Queue> queues;
+    std::map<std::string, Queue*, std::less<>> by_node;
+    std::map<std::string, Queue*, std::less<>> by_partition;
+    for (const Pool& pool : pools) {
+        Queue* own = by_node[pool.machine.name] = &queues[pool.policy.pool];
+        for (const auto& name : pool.partitions()) {
+            by_partition[name] = own;
+        }
+    }
+    for (auto& job : queue) {
+        const auto& index = job.holds_resources() ? by_node : by_partition;
+        if (const auto own = index.find(job.holds_resources() ? std::string_view(job.nodes) : job.first_partition());
+            own != index.end()) {
+            own->second->push_back(std::move(job));
+        }
+    }
+    return queues;
+}
+
 Lines line_up(const Pool& pool, const Queue& queue) {
     Lines lines;
     for (const auto& job : queue) {
         if (job.holds_resources() && job.nodes == pool.machine.name) {
             lines.running.push_back(&job);
-        } else if (job.is_ready() && pool.is_interactive(split(job.partition, ',').front())) {
+        } else if (job.is_ready() && pool.is_interactive(job.first_partition())) {
             lines.interactive.push_back(&job);
         } else if (job.is_ready() && pool.is_batch(job.partition)) {
             (is_external(pool, job) ? lines.external : lines.members).push_back(&job);

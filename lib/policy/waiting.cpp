@@ -1,4 +1,5 @@
 #include "burro/policy/waiting.hpp"
+#include "burro/policy/reclaim.hpp"
 
 #include <fmt/core.h>
 
@@ -30,7 +31,7 @@ std::string explain_reason(const std::string& reason) {
 
 void explain_pending(const QueuedJob& job, const Scene* scene, const UserNames& names, Explanation& out) {
     if (job.restarts > 0) {
-        const bool reclaimed = job.comment.starts_with("burro: GPU reclaimed");
+        const bool reclaimed = job.comment == reclaim_comment;
         out.details.push_back(reclaimed ? "It was stopped and requeued because a member of the project needed its GPU, "
                                           "which external jobs only borrow. It will start again from the beginning."
                                         : "It has run before, and was requeued.");
@@ -44,7 +45,7 @@ void explain_pending(const QueuedJob& job, const Scene* scene, const UserNames& 
     } else if (job.wait == Wait::begin_time) {
         out.details.push_back(fmt::format("It may start in {}.", roughly(job.eligible - (scene ? scene->now : now()))));
         out.advice.push_back(fmt::format("To skip that wait: `scontrol update job {} StartTime=now`.", raw(job.id)));
-    } else if (scene != nullptr && job.wait != Wait::other) {
+    } else if (scene != nullptr && depends_on_scene(job)) {
         explain_obstacles(job, *scene, names, out);
     }
 }
@@ -132,6 +133,10 @@ std::string explain_wait(const QueuedJob& job) {
         break;
     }
     return explain_reason(job.reason);
+}
+
+bool depends_on_scene(const QueuedJob& job) {
+    return job.holds_resources() || job.is_ready() || (job.state == State::pending && job.wait == Wait::node);
 }
 
 Explanation explain_job(const QueuedJob& job, const Scene* scene, const UserNames& names) {

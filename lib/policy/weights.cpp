@@ -6,8 +6,8 @@
 namespace burro {
 
 double busy_cpus(const CpuActivity& activity, unsigned cpus) {
-    const Interval not_waiting = std::max(activity.span - activity.waited, activity.span / 200);
-    if (not_waiting <= Interval{0}) {
+    const FractionalSeconds not_waiting = std::max(activity.span - activity.waited, activity.span / 200);
+    if (not_waiting <= FractionalSeconds{0}) {
         return 1;
     }
     const double busy = std::max(activity.used / not_waiting, activity.wanted / activity.span);
@@ -22,13 +22,13 @@ unsigned cpu_weight(const Pool& pool, UserClass user, double busy_cpus) {
     return static_cast<unsigned>(std::clamp(std::round(per_cpu * busy_cpus), lightest, heaviest));
 }
 
-Interval time_lost(const CpuActivity& activity, unsigned cpus, unsigned shared) {
-    const Interval denied = std::min(activity.wanted, activity.span * cpus) - activity.used;
-    const Interval waited = std::max(activity.waited, denied / busy_cpus(activity, cpus));
-    return shared == 0 ? Interval{0} : std::min(activity.span, waited * cpus / shared);
+FractionalSeconds time_lost(const CpuActivity& activity, unsigned cpus, unsigned shared) {
+    const FractionalSeconds denied = std::min(activity.wanted, activity.span * cpus) - activity.used;
+    const FractionalSeconds waited = std::max(activity.waited, denied / busy_cpus(activity, cpus));
+    return shared == 0 ? FractionalSeconds{0} : std::min(activity.span, waited * cpus / shared);
 }
 
-Minutes extension_due(const Pool& pool, const QueuedJob& job, Interval lost, Minutes granted,
+Minutes extension_due(const Pool& pool, const QueuedJob& job, FractionalSeconds lost, Minutes granted,
                       const std::vector<Reservation>& reservations) {
     const auto asked_for = std::chrono::floor<Minutes>(job.time_limit) - granted;
     Minutes due = std::min(std::chrono::ceil<Minutes>(std::chrono::floor<Seconds>(lost)),

@@ -45,7 +45,8 @@ Json nodes_of(const Usage& usage) {
                          {"allocated_memory_bytes", value(node.allocated_memory)},
                          {"peak_memory_bytes", of_process ? Json() : value(node.peak_memory)},
                          {"largest_process_bytes", of_process ? value(node.peak_memory) : Json()},
-                         {"lost_after_seconds", value(node.measured_time)}});
+                         {"lost_after_seconds", value(node.measured_time)},
+                         {"given_back_after_seconds", value(node.held_time)}});
     }
     return nodes;
 }

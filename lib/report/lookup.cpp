@@ -17,12 +17,9 @@ using accounting::JobRecord;
 using LastRuns = std::map<JobId, JobRecord>;
 
 bool is_named(const JobRecord& job, const JobName& name) {
-    const auto mark = name.text.find_first_of("_+");
-    if (mark == std::string::npos || job.display_id == name.text) {
-        return true;
-    }
-    const auto task = parse_number<std::uint32_t>(name.text.substr(mark + 1));
-    return name.text[mark] == '_' && job.family == name.number && std::ranges::count(job.array_tasks, task) > 0;
+    return name.part == JobName::Part::whole || job.display_id == name.text() ||
+           (name.part == JobName::Part::task && job.family == name.id &&
+            std::ranges::count(job.array_tasks, name.index) > 0);
 }
 
 /// A damaged summary is as good as none.
@@ -50,7 +47,7 @@ void keep_later(LastRuns& runs, JobRecord run) {
 LastRuns ask_database(const JobName& name) {
     std::mutex mutex;
     LastRuns runs;
-    accounting::read_jobs({.ids = {name.number}}, [&](JobRecord& run) {
+    accounting::read_jobs({.ids = {name.id}}, [&](JobRecord& run) {
         if (is_named(run, name) && !is_stub(run)) {
             if (!run.steps && run.start && summary_of(run).value_or(Usage{}).nodes.empty()) {
                 return accounting::Next::read_steps;
@@ -68,7 +65,7 @@ void update_from_controller(LastRuns& runs, const JobName& name) {
     std::vector<JobRecord> current;
     try {
         slurm::initialise();
-        current = slurm::load_job_records(name.number);
+        current = slurm::load_job_records(name.id);
     } catch (const Error&) {
         if (runs.empty()) {
             throw;
@@ -156,18 +153,6 @@ std::vector<JobReport> reports_on(std::vector<JobRecord> jobs) {
 
 } // namespace
 
-JobName JobName::parse(std::string_view typed) {
-    const auto text = split(trim(typed), '.').front();
-    const auto mark = std::min(text.find_first_of("_+"), text.size());
-    const auto number = parse_number<std::uint32_t>(text.substr(0, mark));
-    const bool whole = mark == text.size() || text.substr(mark) == "_*";
-    const auto part = whole ? std::nullopt : parse_number<std::uint32_t>(text.substr(mark + 1));
-    if (number.value_or(0) == 0 || (!whole && !part)) {
-        throw UsageError("'{}' is not a job id, such as 123 or 120_3", printable(typed));
-    }
-    return {JobId{*number}, whole ? std::to_string(*number) : fmt::format("{}{}{}", *number, text[mark], *part)};
-}
-
 std::string FoundReports::text(const std::optional<Pool>& pool, const ReportRows& extra) const {
     if (is_array()) {
         return array_report_text(reports, pool, extra);
@@ -200,7 +185,7 @@ FoundReports find_reports(const JobName& name) {
         std::rethrow_exception(database_failure);
     }
     if (runs.empty()) {
-        throw NoSuchJob("there is no job {} that you may see", name.text);
+        throw NoSuchJob("there is no job {} that you may see", name.text());
     }
     std::vector<JobRecord> jobs;
     for (auto& [id, run] : runs) {
@@ -218,7 +203,7 @@ std::vector<JobReport> live_reports_of(Uid owner) {
     // Slurm's figures need the steps that have ended too, which only slurmdbd has.
     for (auto& report : reports) {
         if (report.usage.source == UsageSource::slurm) {
-            report = std::move(find_reports(JobName::parse(report.job.display_id)).reports.front());
+            report = std::move(find_reports(typed_job_name(report.job.display_id)).reports.front());
         }
     }
     return reports;

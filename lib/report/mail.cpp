@@ -14,10 +14,6 @@ bool is_plain_mailbox(std::string_view name) {
            lower(name).find_first_not_of(allowed) == std::string::npos;
 }
 
-bool continues_character(char byte) {
-    return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;
-}
-
 /// RFC 2047, for what is not ASCII or would be read as encoded already.
 std::string header_text(const std::string& text) {
     const auto is_ascii = [](char byte) { return static_cast<unsigned char>(byte) < 0x80; };

@@ -1,4 +1,4 @@
-#include "burro/host/published.hpp"
+#include "burro/link/published.hpp"
 #include "burro/report/report.hpp"
 
 namespace burro {

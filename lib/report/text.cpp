@@ -125,7 +125,9 @@ std::string describe(const NodeUsage& node, const Usage& usage) {
         parts.push_back((node.peak_memory ? size(node.peak_memory) : "memory unknown") +
                         (node.allocated_memory ? " of " + size(node.allocated_memory) : ""));
     }
-    return join(parts, ", ") + (node.measured_time ? "; lost after " + clock_time(node.measured_time) : "");
+    return join(parts, ", ") + (node.measured_time ? "; lost after " + clock_time(node.measured_time)
+                                : node.held_time   ? "; given back after " + clock_time(node.held_time)
+                                                   : "");
 }
 
 void add_nodes(ReportRows& rows, const Usage& usage) {

@@ -112,24 +112,19 @@ Partition partition_of(const PartitionRules& rules, const std::vector<Configured
 
 /// A workstation's pool takes the default. In a cluster, the site's default stays.
 std::string default_partition(const Policy& policy, const ConfFile& slurm_conf, const Cluster& cluster) {
-    Strings names;
-    std::string sites_default;
-    for (const auto* line : slurm_conf.lines()) {
-        if (line->starts_with("PartitionName")) {
-            names.push_back(line->settings.front().value);
-            sites_default =
-                equals_ignoring_case(value_of(line->settings, "Default"), "YES") ? names.back() : sites_default;
-        }
-    }
     const std::string& chosen = policy.default_partition;
-    if (!chosen.empty() && !contains(names, chosen) && cluster.partition_named(chosen) == nullptr &&
-        cluster.pool_of_partition(chosen) == nullptr) {
+    const auto defines_it = [&](const ConfLine* line) {
+        return line->starts_with("PartitionName") && line->settings.front().value == chosen;
+    };
+    if (!chosen.empty() && std::ranges::none_of(slurm_conf.lines(), defines_it) &&
+        cluster.partition_named(chosen) == nullptr && cluster.pool_of_partition(chosen) == nullptr) {
         throw Error("the policy's default_partition is '{}', and neither it nor slurm.conf has such a partition",
                     chosen);
     }
     if (!chosen.empty() || policy.is_pool) {
         return chosen;
     }
+    const std::string sites_default = slurm_conf.default_partition();
     return cluster.pool_of_partition(sites_default) == nullptr ? sites_default : "";
 }
 

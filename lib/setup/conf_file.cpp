@@ -7,7 +7,6 @@
 namespace burro::setup {
 namespace {
 
-constexpr std::string_view superseded_prefix = "#burro# ";
 constexpr std::string_view added_mark = " #burro+\n";
 /// Stands after a last line to which we had to give a line end.
 constexpr std::string_view line_end_note = "#burro+ the line above had no line end\n";
@@ -147,6 +146,16 @@ Settings ConfFile::globals() const {
         }
     }
     return all;
+}
+
+std::string ConfFile::default_partition() const {
+    std::string name;
+    for (const auto* line : m_lines) {
+        if (line->starts_with("PartitionName") && equals_ignoring_case(value_of(line->settings, "Default"), "YES")) {
+            name = line->settings.front().value;
+        }
+    }
+    return name;
 }
 
 Settings ConfFile::supersede(const Settings& wanted) {

@@ -35,16 +35,6 @@ bool loses_an_item(const std::string& old_value, const std::string& new_value) {
     return std::ranges::any_of(split_list(lower(old_value)), [&](const auto& item) { return !contains(kept, item); });
 }
 
-std::string default_partition(const ConfFile& conf) {
-    std::string name;
-    for (const auto* line : conf.lines()) {
-        if (line->starts_with("PartitionName") && equals_ignoring_case(value_of(line->settings, "Default"), "YES")) {
-            name = line->settings.front().value;
-        }
-    }
-    return name;
-}
-
 /// The restrictions in PartitionName=DEFAULT that a partition which `before` lacks leaves in force.
 Settings inherited_restrictions(const ConfFile& before, const ConfFile& after) {
     const Strings restrictions{"AllocNodes", "AllowGroups", "DisableRootJobs", "MaxMemPerCPU", "MaxMemPerNode",
@@ -87,9 +77,9 @@ Strings conflicts(const ConfFile& site, const ConfFile& before, const ConfFile& 
                                         reason_for(lower(setting.key))));
         }
     }
-    if (const auto old_one = default_partition(before); !old_one.empty() && old_one != default_partition(after)) {
+    if (const auto old_one = before.default_partition(); !old_one.empty() && old_one != after.default_partition()) {
         found.push_back(fmt::format("A job that names no partition goes to '{}' instead of '{}'.",
-                                    default_partition(after), old_one));
+                                    after.default_partition(), old_one));
     }
     if (const auto inherited = inherited_restrictions(before, after); !inherited.empty()) {
         found.push_back(fmt::format("The policy's partitions also get {} from your PartitionName=DEFAULT. "

@@ -35,17 +35,15 @@ template <typename Predicate>
 std::optional<std::string> jobs_where(const Queue& queue, const Predicate& matches) {
     constexpr std::size_t most_named = 10;
     Strings ids;
-    std::size_t count = 0;
     for (const auto& job : queue) {
-        if (matches(job) && ++count <= most_named) {
+        if (matches(job)) {
             ids.push_back(std::to_string(raw(job.id)));
         }
     }
-    if (count == 0) {
+    if (ids.empty()) {
         return std::nullopt;
     }
-    return fmt::format("job{} {}{}", count == 1 ? "" : "s", join(ids, ", "),
-                       count > most_named ? fmt::format(" and {} more", count - most_named) : "");
+    return fmt::format("job{} {}", ids.size() == 1 ? "" : "s", some_of(ids, most_named));
 }
 
 /// What a running job's allocation is counted in.

@@ -9,8 +9,6 @@ namespace {
 
 using Path = std::filesystem::path;
 
-constexpr std::string_view taken_out = "#burro# ";
-
 /// What stands for `setting` while our programs are out. An empty value goes altogether.
 std::string value_without_us(const Setting& setting, const Settings& site) {
     if (setting.is("JobSubmitPlugins")) {
@@ -53,9 +51,9 @@ FileTexts guard_plugstack(const Path& slurm_conf, const FileReader& read, bool u
         const std::string text = read(path).value_or("");
         Strings lines;
         for (auto line : split(text, '\n')) {
-            const auto bare = line.substr(line.starts_with(taken_out) ? taken_out.size() : 0);
+            const auto bare = line.substr(line.starts_with(superseded_prefix) ? superseded_prefix.size() : 0);
             const bool is_ours = bare.starts_with("optional ") && bare.find("/spank_burro.so") != std::string::npos;
-            lines.push_back(is_ours ? std::string(usable ? "" : taken_out).append(bare) : std::string(line));
+            lines.push_back(is_ours ? std::string(usable ? "" : superseded_prefix).append(bare) : std::string(line));
         }
         texts[path] = join(lines, "\n");
     }

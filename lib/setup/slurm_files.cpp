@@ -12,8 +12,6 @@ namespace {
 
 using Path = std::filesystem::path;
 
-constexpr std::string_view banner =
-    "# `burroctl apply` writes this file from the policy, and will overwrite changes.\n";
 constexpr const char* our_settings = "burro.conf";
 constexpr const char* our_cgroup_settings = "burro-cgroup.conf";
 constexpr const char* our_plugstack = "plugstack.conf.d/burro.conf";

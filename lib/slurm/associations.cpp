@@ -1,11 +1,8 @@
 #include "burro/slurm/associations.hpp"
 
-#include <slurm/slurmdb.h>
+#include "undeclared.hpp"
 
 #include <algorithm>
-
-// The head of libslurm's configuration is public, but the variable is not declared there.
-extern "C" slurm_conf_t slurm_conf;
 
 namespace burro::slurm {
 namespace {
@@ -68,15 +65,11 @@ bool add_association(const Database& database, std::string user, std::string acc
     auto users = OwnedList<slurmdb_user_rec_t>::create();
     users.append(&record);
 
-    int status = SLURM_SUCCESS;
     // Adding a user who exists would reset their admin level.
-    database.promptly([&] {
-        status = known.items().empty() ? slurmdb_users_add(database.handle(), users.get())
-                                       : slurmdb_associations_add(database.handle(), associations.get());
+    database.store(fmt::format("{}'s place in the account {}", user, account), [&](void* handle) {
+        return known.items().empty() ? slurmdb_users_add(handle, users.get())
+                                     : slurmdb_associations_add(handle, associations.get());
     });
-    if (status != SLURM_SUCCESS) {
-        throw DatabaseRefusal(fmt::format("{}'s place in the account {}", user, account), status);
-    }
     return known.items().empty();
 }
 
@@ -91,12 +84,12 @@ void set_default_account(const Database& database, const std::string& user, std:
 
 } // namespace
 
-std::map<std::string, Person> load_people(const Database& database, const Strings& names) {
+People load_people(const Database& database, const Strings& names) {
     std::ranges::for_each(names, check_name);
     Selection selection(names);
     const auto associations = database.fetch<slurmdb_assoc_rec_t>(
         "the associations", [&](void* handle) { return slurmdb_associations_get(handle, &selection.condition); });
-    std::map<std::string, Person> people;
+    People people;
     for (const auto* association : associations.items()) {
         if (view(association->user).empty()) {
             continue;

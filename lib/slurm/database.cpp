@@ -1,7 +1,7 @@
 #include "burro/slurm/database.hpp"
 
-#include "accounting/libslurm.hpp"
 #include "burro/slurm/session.hpp"
+#include "undeclared.hpp"
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -109,6 +109,14 @@ xlist* Database::fetch_list(std::string_view what, const std::function<xlist*(vo
         throw DatabaseRefusal(what, code);
     }
     throw DatabaseDropped("the connection to slurmdbd broke during the request for {}; try again", what);
+}
+
+void Database::store(std::string_view what, const std::function<int(void*)>& call) const {
+    int code = SLURM_SUCCESS;
+    promptly([&] { code = call(m_handle); });
+    if (code != SLURM_SUCCESS) {
+        throw DatabaseRefusal(what, code);
+    }
 }
 
 void Database::commit() const {

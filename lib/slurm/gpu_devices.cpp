@@ -1,7 +1,7 @@
 #include "burro/slurm/gpu_devices.hpp"
+#include "burro/base/hosts.hpp"
 
 #include "burro/base/text.hpp"
-#include "burro/slurm/controller.hpp"
 #include "burro/slurm/session.hpp"
 
 #include <unistd.h>

@@ -32,12 +32,7 @@ std::string outage_of(const node_info_t& node) {
     return state.empty() || view(node.reason).empty() ? state : fmt::format("{} ({})", state, node.reason);
 }
 
-} // namespace
-
-std::vector<Node> load_nodes() {
-    initialise();
-    node_info_msg_t* message = nullptr;
-    const int status = slurm_load_node(0, &message, SHOW_ALL | SHOW_DETAIL | SHOW_LOCAL);
+std::vector<Node> to_nodes(int status, node_info_msg_t* message) {
     if (status != SLURM_SUCCESS && errno == ESLURM_ACCESS_DENIED) {
         return {};
     }
@@ -54,6 +49,23 @@ std::vector<Node> load_nodes() {
         }
     }
     return nodes;
+}
+
+} // namespace
+
+std::vector<Node> load_nodes() {
+    initialise();
+    node_info_msg_t* message = nullptr;
+    const int status = slurm_load_node(0, &message, SHOW_ALL | SHOW_DETAIL | SHOW_LOCAL);
+    return to_nodes(status, message);
+}
+
+bool takes_jobs(std::string node) {
+    initialise();
+    node_info_msg_t* message = nullptr;
+    const int status = slurm_load_node_single(&message, node.data(), SHOW_ALL);
+    const auto nodes = to_nodes(status, message);
+    return !nodes.empty() && nodes.front().outage.empty();
 }
 
 Privacy load_privacy() {

@@ -1,4 +1,4 @@
-#include "burro/slurm/stepd.hpp"
+#include "stepd.hpp"
 
 #include "burro/base/error.hpp"
 #include "burro/base/text.hpp"

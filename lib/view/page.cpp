@@ -23,12 +23,6 @@ std::optional<double> part(std::optional<Bytes> used, std::optional<Bytes> whole
                          : std::nullopt;
 }
 
-NodeUsage allocated(NodeUsage usage, const Resources& allocation) {
-    usage.cpus = usage.cpus.value_or(allocation.cpus);
-    usage.allocated_memory = usage.allocated_memory.value_or(allocation.memory);
-    return usage;
-}
-
 /// Nothing unless both are of one run.
 std::optional<FractionalSeconds> cpu_time_between(const JobReading& before, const JobReading& after) {
     if (before.began != after.began || !before.usage.cpu_time || !after.usage.cpu_time) {
@@ -38,6 +32,12 @@ std::optional<FractionalSeconds> cpu_time_between(const JobReading& before, cons
 }
 
 } // namespace
+
+NodeUsage allocated(NodeUsage usage, const Resources& allocation) {
+    usage.cpus = usage.cpus.value_or(allocation.cpus);
+    usage.allocated_memory = usage.allocated_memory.value_or(allocation.memory);
+    return usage;
+}
 
 Efficiency efficiency(const JobReading& reading, const Resources& allocation) {
     return efficiency(allocated(reading.usage, allocation), reading.running_time);

@@ -149,6 +149,10 @@ private:
                 const auto& [last, traces] = figures_of(job.id);
                 const Efficiency overall = efficiency(last, job.size);
                 Json& entry = list.emplace_back(json_of(job));
+                // The shares are of what it holds on this node.
+                const NodeUsage here = allocated(last.usage, job.size);
+                const unsigned gpus = here.gpus.empty() ? job.size.gpus : static_cast<unsigned>(here.gpus.size());
+                entry["size"] = json_of(Resources{*here.cpus, *here.allocated_memory, gpus});
                 entry["cpu"] = json_of(traces.cpu, overall.cpu);
                 entry["memory"] = json_of(traces.memory, overall.memory);
                 entry["gpu"] = job.size.gpus > 0 ? json_of(traces.gpu, overall.gpu) : Json();

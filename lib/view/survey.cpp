@@ -1,11 +1,11 @@
 #include "burro/view/survey.hpp"
 
-#include "burro/host/published.hpp"
 #include "burro/host/users.hpp"
+#include "burro/link/published.hpp"
 #include "burro/machine/logins.hpp"
 #include "burro/machine/reboot.hpp"
-#include "burro/slurm/controller.hpp"
 #include "burro/slurm/live_jobs.hpp"
+#include "burro/slurm/queue.hpp"
 
 #include <algorithm>
 #include <future>
@@ -56,7 +56,7 @@ Explanation Survey::explain(const QueuedJob& job) const {
 }
 
 std::string shown_name(Uid user) {
-    return printable(machine::user_name(user));
+    return printable(user_name(user));
 }
 
 } // namespace burro

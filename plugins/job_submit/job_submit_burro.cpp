@@ -1,8 +1,8 @@
 // The job_submit entry points. They run under slurmctld's locks, and from Slurm 23.02 on several threads at once.
 
-#include "burro/host/paths.hpp"
-#include "burro/host/published.hpp"
-#include "burro/host/tally.hpp"
+#include "burro/link/paths.hpp"
+#include "burro/link/published.hpp"
+#include "burro/link/tally.hpp"
 #include "burro/machine/reboot.hpp"
 #include "burro/policy/inquiry.hpp"
 #include "burro/policy/overtaking.hpp"
@@ -93,9 +93,11 @@ int submit(const Published& state, job_desc_msg_t& job, char** message) {
     const Cluster& cluster = *state.cluster;
     const Uid user{job.user_id};
     const Standing standing = [&](const Pool& pool) { return class_of(state.rosters.get(), pool, user); };
-    const JobRequest request = slurm::request_of(job);
+    JobRequest request = slurm::request_of(job);
+    const std::string partition = route(cluster, standing, request);
+    request.partition = partition;
     const Verdict verdict = judge_submission(cluster, standing, request);
-    const Pool* pool = cluster.pool_of_partition(route(cluster, standing, request));
+    const Pool* pool = cluster.pool_of_partition(partition);
     // Slurm refuses such a job itself, unless the roster is behind the database.
     if (pool != nullptr && !standing(*pool)) {
         tell(message, "you have no Slurm account here yet. " + how_to_enrol(pool->policy));

@@ -1,5 +1,5 @@
-#include "burro/host/node_relay.hpp"
-#include "burro/host/socket.hpp"
+#include "burro/link/node_relay.hpp"
+#include "burro/link/socket.hpp"
 #include "burro/measure/node_client.hpp"
 #include "fuzz.hpp"
 

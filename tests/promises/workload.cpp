@@ -4,7 +4,7 @@
 #include "burro/base/error.hpp"
 #include "burro/host/command.hpp"
 #include "burro/host/process.hpp"
-#include "burro/host/published.hpp"
+#include "burro/link/published.hpp"
 #include "burro/policy/overtaking.hpp"
 #include "checker.hpp"
 

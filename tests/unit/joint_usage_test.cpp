@@ -1,7 +1,7 @@
 #include "burro/efficiency/efficiency.hpp"
 #include "burro/efficiency/joint_usage.hpp"
 #include "burro/efficiency/js1.hpp"
-#include "burro/host/node_relay.hpp"
+#include "burro/link/node_relay.hpp"
 #include "burro/measure/node_client.hpp"
 #include "burro/report/report.hpp"
 #include "catch.hpp"
@@ -159,4 +159,15 @@ TEST_CASE("what passes between hosts reads back, and damage is refused") {
     for (const auto* damaged : {"3", "3:ab", "-1:a", ":", "x:a", "18446744073709551615:a", "1:a1"}) {
         CHECK_THROWS(relay::unpack_texts(damaged));
     }
+}
+
+TEST_CASE("a node that the job gave back counts for as long as it was held") {
+    auto early = part_on("n2", 40);
+    early.usage.running_time = 20s;
+    const auto usage = joined({part_on("n1", 200), early}, 2);
+    CHECK(usage.running_time == 100s);
+    CHECK(usage.nodes[1].held_time == 20s);
+    CHECK(efficiency(usage).cpu.fraction() == 1.0);
+    CHECK(decode_js1(encode_js1(usage)) == usage);
+    CHECK_THAT(report_text({ended_run(), usage}, std::nullopt), !has_text("lack"));
 }

@@ -188,7 +188,7 @@ TEST_CASE("cards") {
 }
 
 TEST_CASE("figures are read from the kernel's several spellings") {
-    using machine::figure;
+
     CHECK(figure("anon_thp 1\nanon 22\n", "anon") == 22U);
     CHECK(figure("some avg10=0.00 total=7\nfull avg10=0.00 total=3\n", "total") == 7U);
     CHECK(figure("Model: \t X\nDevice Minor: \t 3\n", "Minor") == 3U);

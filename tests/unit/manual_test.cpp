@@ -1,4 +1,4 @@
-#include "../../lib/policy/policy_keys.hpp"
+#include "../../lib/policy/file/policy_keys.hpp"
 #include "burro/host/file.hpp"
 #include "catch.hpp"
 

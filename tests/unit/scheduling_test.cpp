@@ -1,5 +1,6 @@
 #include "burro/policy/overtaking.hpp"
 #include "burro/policy/reclaim.hpp"
+#include "burro/policy/room.hpp"
 #include "burro/policy/weights.hpp"
 #include "pools.hpp"
 
@@ -160,4 +161,19 @@ TEST_CASE("a limit grows by what was lost, within its bound and never into a res
     CHECK(extension_due(pool, job, 500min, 10min, {{"reboot", noon + 330s, noon + 1h, 8}}) == 5min);
     CHECK(extension_due(pool, job, 500min, 10min, {{"reboot", noon - 1min, noon + 1h, 8}}) == 0min);
     CHECK(extension_due(pool, job, 500min, 10min, {{"past", noon - 2h, noon - 1h, 8}}) == 50min);
+}
+
+TEST_CASE("each pool gets the jobs that run on its node or wait in its partitions") {
+    QueueBuilder jobs;
+    jobs.running(external, {}).partition = "sites-own";
+    jobs.waiting(member, {}).partition = "interactive,interactive2";
+    jobs.waiting(external, {}).partition = "batch-ext";
+    jobs.running(member, {}).nodes = "elsewhere";
+    jobs.waiting(member, {}).partition = "sites-own";
+    const auto queues = queues_by_pool({jobs.pool}, jobs.queue);
+    std::vector<unsigned> ids;
+    for (const auto& job : queues.at("burro")) {
+        ids.push_back(raw(job.id));
+    }
+    CHECK(ids == std::vector{1U, 2U, 3U});
 }

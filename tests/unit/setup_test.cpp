@@ -113,6 +113,42 @@ TEST_CASE("a change that would kill a running job is named") {
 
 TEST_CASE("a QOS of the site's is never taken over") {
     const auto wanted = design_accounting({.pools = {test::open_pool()}});
-    CHECK_THROWS_WITH(accounting_changes({.qos = {{"burro-member", {{"Description", "mine"}}}}}, wanted, "lab"),
+    CHECK_THROWS_WITH(accounting_changes({{Entity::Kind::qos, "burro-member", {{"Description", "mine"}}}}, wanted),
                       has_text("already has a QOS called 'burro-member'"));
+}
+
+TEST_CASE("from any state of our QOS and accounts, the changes lead to the design, and undoing them leads back") {
+    const auto carried_out = [](Entities entities, const AccountingChanges& changes) {
+        for (const auto& change : changes) {
+            const auto entity = std::ranges::find_if(entities, [&](const Entity& each) {
+                return each.kind == change.entity.kind && each.name == change.entity.name;
+            });
+            REQUIRE((entity != entities.end()) == change.before.has_value());
+            Settings& settings =
+                change.before
+                    ? entity->settings
+                    : entities
+                          .emplace_back(Entity{
+                              change.entity.kind, change.entity.name, {{"Description", std::string(ownership_mark)}}})
+                          .settings;
+            for (const Setting& setting : change.entity.settings) {
+                std::erase_if(settings, [&](const Setting& old) { return old.key == setting.key; });
+                settings.push_back(setting);
+            }
+        }
+        return entities;
+    };
+    const Strings policies{"", "sharing: weighted", "batch: {max_time: 1h}", "memory: {enforce: false}",
+                           "sharing: weighted\nmemory: {external_share: 10%}"};
+    std::mt19937 random(5);
+    Entities current;
+    Entities last_design;
+    for (int round = 0; round < 100; ++round) {
+        const auto wanted = design_accounting({.pools = {test::open_pool(policies[random() % policies.size()])}});
+        const auto changes = accounting_changes(current, wanted);
+        current = carried_out(current, changes);
+        REQUIRE(accounting_changes(current, wanted).empty());
+        REQUIRE(accounting_changes(carried_out(current, undone(changes)), last_design).empty());
+        last_design = wanted;
+    }
 }

@@ -3,11 +3,11 @@
 #include "activity.hpp"
 #include "burro/base/error.hpp"
 #include "burro/host/log.hpp"
-#include "burro/host/published.hpp"
-#include "burro/host/tally.hpp"
+#include "burro/link/published.hpp"
+#include "burro/link/tally.hpp"
 #include "burro/machine/logins.hpp"
 #include "burro/slurm/controller.hpp"
-#include "burro/slurm/stepd.hpp"
+#include "burro/slurm/queue.hpp"
 
 #include <algorithm>
 
@@ -17,7 +17,7 @@ namespace {
 using namespace std::chrono_literals;
 using Call = Referee::Call;
 
-Conduct::Span cpu_demand_of(const Path& cgroup) {
+FractionalSeconds cpu_demand_of(const Path& cgroup) {
     return std::chrono::microseconds{figure(read_kernel_file(cgroup / "cpu.stat"), "usage_usec").value_or(0) +
                                      figure(read_kernel_file(cgroup / "cpu.pressure"), "total").value_or(0)};
 }
@@ -58,16 +58,15 @@ void announce(Call call, const Pool& pool, const QueuedJob& job, const Path& cgr
     const std::string message = message_for(call, pool, job);
     log("uid {}: {}", raw(job.owner), message);
     const auto terminal = terminal_of(job, processes_in(cgroup));
-    if (!(terminal && terminal->show(message)) &&
-        !slurm::LocalSteps(job.id, pool.machine.name).tell("burro: " + message)) {
-        slurm::tell_job(job.id, "burro: " + message);
+    if (!terminal || !terminal->show(message)) {
+        slurm::tell(job.id, pool.machine.name, message);
     }
 }
 
 } // namespace
 
 CardWatch::CardWatch() {
-    for (const auto& booking : decode_bookings(read_file(bookings_file).value_or(""))) {
+    for (const auto& booking : stored_bookings()) {
         m_bookings[booking.job] = booking;
     }
 }
@@ -78,13 +77,13 @@ void CardWatch::find_players(const Pool& pool) {
     std::erase_if(m_players, has_ended);
     std::erase_if(m_bookings, has_ended);
     std::erase_if(cgroups, [&](const auto& entry) { return m_players.contains(entry.first); });
-    const Queue queue = cgroups.empty() ? Queue{} : slurm::load_queue();
+
     for (const auto& [id, cgroup] : cgroups) {
+        const auto job = slurm::load_job(id);
         Player& player =
             m_players[id] = {.cgroup = cgroup, .last_look = Clock::now(), .cpu_demand = cpu_demand_of(cgroup)};
-        const auto job = std::ranges::find(queue, id, &QueuedJob::id);
-        if (job != queue.end() && pool.is_interactive(job->partition)) {
-            player.job = *job;
+        if (job && pool.is_interactive(job->partition)) {
+            player.job = job;
             player.referee.give(m_bookings.contains(id) ? m_bookings[id].card : Card::none);
         }
     }
@@ -108,7 +107,7 @@ void CardWatch::judge(const Pool& pool, Player& player) {
     const QueuedJob& job = *player.job;
     const auto processes = processes_in(player.cgroup);
     const auto terminal = terminal_of(job, processes);
-    const Conduct::Span span = Clock::now() - std::exchange(player.last_look, Clock::now());
+    const FractionalSeconds span = Clock::now() - std::exchange(player.last_look, Clock::now());
     const auto demand = cpu_demand_of(player.cgroup);
     const Conduct conduct{.span = span,
                           .cores = (demand - std::exchange(player.cpu_demand, demand)) / span,
@@ -136,7 +135,7 @@ void CardWatch::book(const Player& player, bool by_admin) {
     const Card card = player.referee.card();
     const bool was_red = m_bookings.contains(id) && m_bookings[id].card == Card::red;
     const auto usual = was_red ? m_bookings[id].usual_weight
-                               : static_cast<unsigned>(figure(read_kernel_file(weight_file)).value_or(100));
+                               : static_cast<unsigned>(figure(read_kernel_file(weight_file)).value_or(default_weight));
     if (card == Card::none) {
         m_bookings.erase(id);
     } else {

@@ -26,7 +26,7 @@ private:
         std::optional<QueuedJob> job; ///< Nothing unless it is interactive.
         Referee referee;
         Clock::time_point last_look;
-        Conduct::Span cpu_demand{};
+        FractionalSeconds cpu_demand{};
         Timestamp last_input;
     };
 

@@ -1,6 +1,6 @@
 #include "login_watch.hpp"
 
-#include "burro/host/published.hpp"
+#include "burro/link/published.hpp"
 #include "burro/machine/logins.hpp"
 #include "burro/policy/machine_rules.hpp"
 

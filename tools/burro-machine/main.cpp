@@ -2,9 +2,9 @@
 // and stay in force without it.
 
 #include "burro/host/command.hpp"
-#include "burro/host/duty.hpp"
-#include "burro/host/published.hpp"
-#include "burro/host/socket.hpp"
+#include "burro/link/duty.hpp"
+#include "burro/link/published.hpp"
+#include "burro/link/socket.hpp"
 #include "burro/machine/quotas.hpp"
 #include "card_watch.hpp"
 #include "login_watch.hpp"

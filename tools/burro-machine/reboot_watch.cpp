@@ -6,7 +6,6 @@
 #include "burro/machine/logins.hpp"
 #include "burro/report/sendmail.hpp"
 #include "burro/slurm/controller.hpp"
-#include "burro/slurm/stepd.hpp"
 
 #include <algorithm>
 #include <thread>
@@ -25,21 +24,10 @@ void mail_to(const Pool& pool, Uid user, const std::string& subject, const std::
 }
 
 void save_job(const Pool& pool, const QueuedJob& job, Strings& outcomes) {
-    const auto subject = fmt::format("job {}", raw(job.id));
-    try_or_log(subject, [&] {
-        const slurm::LocalSteps steps(job.id, pool.machine.name);
-        std::ignore = steps.tell(fmt::format(
-            "burro: the machine is going down. {}",
-            job.requeueable ? "The job is requeued, and will start again from the beginning." : "The job ends now."));
-        steps.wake();
-    });
-    if (job.comment.empty()) {
-        try_or_log(subject, [&] { slurm::set_comment(job.id, "burro: stopped by a reboot"); });
-    }
-    const bool requeued = slurm::requeue(job.id);
-    if (!requeued) {
-        slurm::cancel(job.id);
-    }
+    const auto message = fmt::format("the machine is going down. {}",
+                                     job.requeueable ? "The job is requeued, and will start again from the beginning."
+                                                     : "The job ends now.");
+    const bool requeued = slurm::evict(job, pool.machine.name, message, "burro: stopped by a reboot");
     outcomes.push_back(fmt::format("Job {} {}.", job.label,
                                    requeued ? "was requeued, and will start again from the beginning"
                                             : "cannot be requeued, and was cancelled"));

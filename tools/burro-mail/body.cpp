@@ -76,7 +76,7 @@ std::string mail_body(std::string_view subject, const std::optional<Pool>& pool)
     std::string remark = fmt::format("To see how it is doing, run: promseff -j {}", id);
     if (event == "Ended" || event == "Failed" || event == "Requeued") {
         try {
-            const auto found = final_reports(JobName::parse(id));
+            const auto found = final_reports(typed_job_name(id));
             rows.emplace_back("Exit code", exit_code(found));
             return found.text(pool, rows);
         } catch (const std::exception& error) {

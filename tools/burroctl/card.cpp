@@ -2,18 +2,18 @@
 #include "burro/machine/logins.hpp"
 #include "burro/machine/reboot.hpp"
 #include "commands.hpp"
+#include "json.hpp"
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 namespace burro {
 
 int run_card_list(bool json) {
-    auto document = nlohmann::ordered_json::array();
+    auto document = Document::array();
     constexpr const char* row = "{:<10} {:<16} {:<7} {:<21} {}\n";
     std::string table;
     for (const auto& booking : machine::decode_bookings(machine::ask_referee("list"))) {
-        const std::string user = machine::user_name(booking.owner);
+        const std::string user = user_name(booking.owner);
         const char* giver = booking.by_admin ? "admin" : "policy";
         table += fmt::format(row, raw(booking.job), printable(user), name_of(booking.card),
                              machine::local_time(booking.since), giver);
@@ -23,7 +23,7 @@ int run_card_list(bool json) {
                             {"since", booking.since.time_since_epoch().count()},
                             {"given_by", giver}});
     }
-    fmt::print("{}", json            ? document.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n'
+    fmt::print("{}", json            ? printed(document)
                      : table.empty() ? "No job has a card.\n"
                                      : fmt::format(row, "JOB", "USER", "CARD", "SINCE", "GIVEN BY") + table);
     return 0;

@@ -42,6 +42,14 @@ struct RebootOptions {
 };
 int run_reboot(const RebootOptions& options);
 
+struct ExpiredOptions {
+    Path policy;
+    std::string within; ///< A duration to look ahead by.
+    bool json = false;
+};
+/// Lists the files that the policy's disks.expire would remove. It removes none.
+int run_expired(const ExpiredOptions& options);
+
 int run_card_list(bool json);
 int run_card_change(std::string_view request, JobId job);
 

@@ -1,9 +1,8 @@
 #include "burro/host/command.hpp"
 #include "burro/host/command_line.hpp"
-#include "burro/host/control_client.hpp"
+#include "burro/link/control_client.hpp"
 #include "burro/slurm/session.hpp"
 #include "commands.hpp"
-#include "expiry.hpp"
 
 namespace {
 

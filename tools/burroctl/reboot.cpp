@@ -1,10 +1,10 @@
 #include "burro/machine/reboot.hpp"
+#include "apply/machine_plan.hpp"
 #include "burro/base/error.hpp"
 #include "burro/host/process.hpp"
-#include "burro/host/published.hpp"
 #include "burro/host/users.hpp"
+#include "burro/link/published.hpp"
 #include "commands.hpp"
-#include "machine_plan.hpp"
 
 #include <thread>
 

@@ -2,10 +2,10 @@
 
 #include "burro/base/error.hpp"
 #include "burro/host/command.hpp"
-#include "burro/host/duty.hpp"
 #include "burro/host/process.hpp"
-#include "burro/host/published.hpp"
 #include "burro/host/users.hpp"
+#include "burro/link/duty.hpp"
+#include "burro/link/published.hpp"
 #include "routes.hpp"
 #include "server.hpp"
 
@@ -55,7 +55,7 @@ void start_servers(const Policy& policy, web::Monitor& monitor) {
     auto& monitor = *new web::Monitor(policy);
     start_servers(policy, monitor);
     repeat("readings", 500ms, [&](const Cluster&) { monitor.refresh_readings(); });
-    repeat("queue", 1s, [&](const Cluster&) { monitor.refresh_board(); });
+    repeat("queue", 1s, [&](const Cluster& cluster) { monitor.refresh_board(cluster.node_count); });
     repeat("rights", 1s, [&](const Cluster& cluster) {
         if (settings_of(cluster.policy) != settings_of(policy)) {
             exec_process({program});

@@ -2,7 +2,8 @@
 
 #include "metrics.hpp"
 
-#include "burro/host/tally.hpp"
+#include "burro/link/tally.hpp"
+#include "burro/view/page.hpp"
 
 #include <prometheus/metric_family.h>
 #include <prometheus/text_serializer.h>
@@ -51,11 +52,7 @@ private:
 void add_job(Exposition& out, const JobReading& job, const BoardJob* allocation, WallTime time) {
     const Labels id{{"jobid", std::to_string(raw(job.job))}};
     const auto& [used, shared, cache, charged] = job.memory;
-    NodeUsage usage = job.usage;
-    if (allocation != nullptr) {
-        usage.cpus = usage.cpus.value_or(allocation->size.cpus);
-        usage.allocated_memory = usage.allocated_memory.value_or(allocation->size.memory);
-    }
+    const NodeUsage usage = allocation == nullptr ? job.usage : allocated(job.usage, allocation->size);
     // These carry the time at which they were read, so that their rates are exact.
     out.add("cgroup_cpu_total_seconds", "The job's CPU time.", id, number(usage.cpu_time), time);
     out.add("cgroup_cpu_user_seconds", "The job's CPU time in its own code.", id, number(usage.user_time), time);
@@ -100,13 +97,10 @@ void add_board(Exposition& out, const Board& board) {
         out.add("burro_node_gpus", "The node's GPUs.", {{"state", state}}, amount.gpus);
     }
     const auto paused = std::ranges::count(board.running, QueuedJob::State::suspended, &BoardJob::state);
-    std::size_t waiting = 0;
-    for (const auto& [owner, count] : board.waiting_counts) {
-        waiting += count;
-    }
+
     for (const auto& [state, count] : {std::pair<const char*, Value>{"running", std::ssize(board.running) - paused},
                                        {"paused", paused},
-                                       {"waiting", waiting}}) {
+                                       {"waiting", board.waiting_count()}}) {
         out.add("burro_jobs", "Jobs on the node, or waiting for its pool.", {{"state", state}}, count);
     }
     for (const Card card : {Card::yellow, Card::red}) {

@@ -1,6 +1,6 @@
 #include "monitor.hpp"
 
-#include "burro/host/socket.hpp"
+#include "burro/link/socket.hpp"
 #include "burro/measure/node_client.hpp"
 #include "burro/view/node_requests.hpp"
 #include "metrics.hpp"
@@ -60,7 +60,7 @@ void Monitor::refresh_readings() {
     }
 }
 
-void Monitor::refresh_board() {
+void Monitor::refresh_board(unsigned node_count) {
     const auto start = Clock::now();
     if (start < m_next_board) {
         return;
@@ -73,11 +73,9 @@ void Monitor::refresh_board() {
         m_board.reset();
         throw;
     }
-    std::size_t jobs = board->running.size();
-    for (const auto& [owner, count] : board->waiting_counts) {
-        jobs += count;
-    }
-    m_next_board = start + std::min<Clock::duration>(2500ms + 40ms * jobs, 60s);
+    // Every node of a cluster may be asking.
+    const std::size_t jobs = board->running.size() + board->waiting_count();
+    m_next_board = start + std::min<Clock::duration>(2500ms + 40ms * jobs + 20ms * node_count, 60s);
     const std::scoped_lock lock(m_mutex);
     m_board = board;
     m_page.set(*board, wall_time());

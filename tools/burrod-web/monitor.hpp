@@ -15,7 +15,7 @@ public:
 
     // Each of these does nothing until it is due, and has one thread that calls it.
     void refresh_readings();
-    void refresh_board();
+    void refresh_board(unsigned node_count);
     void refresh_rights();
 
     /// Null until the first board has come, since until then it is not known what is private.

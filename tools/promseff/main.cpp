@@ -17,7 +17,7 @@ int main(int argc, char** argv) {
             return *status;
         }
         for (const auto& job : jobs) {
-            options.jobs.push_back(burro::JobName::parse(job));
+            options.jobs.push_back(burro::typed_job_name(job));
         }
         return burro::run_promseff(options);
     });

@@ -1,8 +1,8 @@
 #include "past.hpp"
 
-#include "burro/host/control_client.hpp"
 #include "burro/host/log.hpp"
-#include "burro/host/published.hpp"
+#include "burro/link/control_client.hpp"
+#include "burro/link/published.hpp"
 
 #include <algorithm>
 #include <array>

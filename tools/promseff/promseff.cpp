@@ -19,7 +19,7 @@ public:
 
     void add(const JobName& name) {
         const auto format = m_json ? ReportFormat::json : ReportFormat::text;
-        if (auto report = m_history ? std::nullopt : running_job_report(name.text, format)) {
+        if (auto report = m_history ? std::nullopt : running_job_report(name.text(), format)) {
             m_parts.push_back(std::move(*report));
             m_may_change = true;
             return;

@@ -12,16 +12,10 @@ namespace {
 
 constexpr std::string_view digits = "0123456789";
 
-std::optional<JobId> parse_id(std::string_view text) {
-    // Slurm's ids have 32 bits, and it reads the two highest as "none".
-    const auto number = parse_number<std::uint32_t>(text);
-    return number > 0U && number < UINT32_MAX - 1 ? std::optional(JobId{*number}) : std::nullopt;
-}
-
-std::optional<JobName> part_of(std::string_view id, JobName::Part part, std::string_view index) {
-    const auto job = parse_id(id);
+std::optional<JobName> task_of(std::string_view id, std::string_view index) {
+    const auto job = parse_job_id(id);
     const auto number = parse_number<std::uint32_t>(index);
-    return job && number ? std::optional(JobName{*job, part, *number}) : std::nullopt;
+    return job && number ? std::optional(JobName{*job, JobName::Part::task, *number}) : std::nullopt;
 }
 
 std::string_view take_last_digits(std::string_view& text) {
@@ -44,12 +38,12 @@ std::optional<Guess> read_usual_name(std::string_view name) {
     if (name.ends_with('_')) {
         name.remove_suffix(1);
         const auto array = take_last_digits(name);
-        if (const auto task = part_of(array, JobName::Part::task, last); task && id_may_follow()) {
+        if (const auto task = task_of(array, last); task && id_may_follow()) {
             const bool is_slurms_own = name == "slurm-" || name.ends_with("/slurm-");
-            return Guess{*task, is_slurms_own ? std::nullopt : parse_id(last)};
+            return Guess{*task, is_slurms_own ? std::nullopt : parse_job_id(last)};
         }
     }
-    const auto id = parse_id(last);
+    const auto id = parse_job_id(last);
     return id ? std::optional(Guess{{*id}}) : std::nullopt;
 }
 
@@ -94,24 +88,12 @@ std::optional<Guess> read_name(const Pattern& pattern, std::string_view name) {
     auto job = parse_job_name(id);
     // Slurm writes 4294967294 for the %a of a job that is no array.
     if (!pattern.groups.contains('j') && pattern.groups.contains('a') && number('a') != "4294967294") {
-        job = part_of(id, JobName::Part::task, number('a'));
+        job = task_of(id, number('a'));
     }
     return job ? std::optional(Guess{*job}) : std::nullopt;
 }
 
 } // namespace
-
-std::optional<JobName> parse_job_name(std::string_view text) {
-    const auto id = text.substr(0, text.find_first_not_of(digits));
-    const auto rest = text.substr(id.size());
-    if (rest.starts_with("_[") && rest.ends_with(']')) {
-        return part_of(id, JobName::Part::waiting_tasks, "0");
-    }
-    if (rest.starts_with('_') || rest.starts_with('+')) {
-        return part_of(id, rest.front() == '_' ? JobName::Part::task : JobName::Part::component, rest.substr(1));
-    }
-    return rest.empty() ? part_of(id, JobName::Part::whole, "0") : std::nullopt;
-}
 
 FileNameReader file_name_reader(const std::string& pattern) {
     if (pattern.empty()) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "burro/base/ids.hpp"
+#include "burro/base/job_name.hpp"
 
 #include <compare>
 #include <functional>
@@ -9,20 +10,6 @@
 #include <string_view>
 
 namespace burro::rseff {
-
-/// A job as people name it.
-struct JobName {
-    enum class Part { whole, task, component, waiting_tasks };
-
-    JobId id{};
-    Part part = Part::whole;
-    std::uint32_t index = 0;
-
-    friend std::strong_ordering operator<=>(const JobName&, const JobName&) = default;
-};
-
-/// Reads "123", "123_4", "123+1" or "123_[5-9]".
-std::optional<JobName> parse_job_name(std::string_view text);
 
 /// The job that a file's name suggests.
 struct Guess {

@@ -45,7 +45,7 @@ Ink ink_of(const Cell& cell, Palette palette) {
 }
 
 bool starts_character(char byte) {
-    return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80;
+    return !continues_character(byte);
 }
 
 std::size_t characters(std::string_view text) {

@@ -10,8 +10,6 @@
 namespace burro::rseff {
 namespace {
 
-using NoSuchJob = ErrorWithStatus<3>;
-
 struct Page {
     std::string text;
     std::size_t rows = 0;

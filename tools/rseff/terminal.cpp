@@ -52,11 +52,7 @@ void warn(std::string_view message) {
 }
 
 std::string some_of(const Strings& items) {
-    constexpr std::size_t most = 3;
-    if (items.size() <= most) {
-        return printable(join(items, ", "));
-    }
-    return fmt::format("{} and {} more", some_of({items.begin(), items.begin() + most}), items.size() - most);
+    return printable(burro::some_of(items, 3));
 }
 
 void show(std::string_view text, std::size_t rows, const Options& options) {

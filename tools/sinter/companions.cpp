@@ -2,7 +2,7 @@
 
 #include "burro/host/users.hpp"
 #include "burro/policy/waiting.hpp"
-#include "burro/slurm/controller.hpp"
+#include "burro/slurm/queue.hpp"
 #include "burro/view/survey.hpp"
 
 #include <fmt/core.h>
@@ -84,9 +84,8 @@ void start_wait_commentary() {
 void start_time_warnings(JobId id) {
     std::vector<Seconds> due{1min, 10min};
     start_companion(2s, [&]() -> std::optional<Seconds> {
-        const Queue mine = slurm::load_queue_of(current_uid());
-        const auto job = std::ranges::find(mine, id, &QueuedJob::id);
-        if (job == mine.end()) {
+        const auto job = slurm::load_job(id);
+        if (!job) {
             return std::nullopt;
         }
         // A short job would be warned as it starts.

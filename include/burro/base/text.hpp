@@ -36,6 +36,14 @@ std::vector<unsigned> parse_cpu_list(std::string_view text);
 /// "1 CPU", "2 CPUs".
 std::string counted(unsigned long long count, std::string_view noun);
 
+/// The first few, as in "a, b, c and 4 more".
+std::string some_of(const Strings& items, std::size_t most, std::string_view separator = ", ");
+
+/// Whether the byte is a later one of a character in UTF-8.
+inline bool continues_character(char byte) {
+    return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80U;
+}
+
 /// The number that the whole of `text` spells, if it fits.
 template <typename Number>
 std::optional<Number> parse_number(std::string_view text) {

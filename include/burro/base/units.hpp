@@ -10,6 +10,7 @@ namespace burro {
 
 using Seconds = std::chrono::seconds;
 using Minutes = std::chrono::minutes;
+using FractionalSeconds = std::chrono::duration<double>;
 using Timestamp = std::chrono::sys_seconds;
 
 inline Timestamp now() {

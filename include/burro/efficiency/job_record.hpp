@@ -48,12 +48,14 @@ struct JobRecord {
     std::string nodes;
     std::string state; ///< "COMPLETED", "OUT_OF_MEMORY", ...
     int wait_status = 0;
+    std::optional<Uid> canceller; ///< Only slurmdbd tells.
     std::string admin_comment;
 
     Timestamp submit;
     std::optional<Timestamp> start;
     std::optional<Timestamp> end;
-    Seconds running_time{}; ///< Without suspension.
+    std::optional<Timestamp> resized; ///< When it last lost or gave back a node. Only slurmctld tells.
+    Seconds running_time{};           ///< Without suspension.
     Seconds suspended_time{};
     std::optional<Seconds> time_limit;
 

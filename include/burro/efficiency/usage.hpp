@@ -9,8 +9,6 @@
 // What one run of a job used. Whatever is unknown is empty, never 0.
 namespace burro {
 
-using FractionalSeconds = std::chrono::duration<double>;
-
 enum class UsageSource {
     cgroup,   ///< Measured by slurm-burro.
     jobstats, ///< A JS1 summary from another writer.
@@ -41,6 +39,8 @@ struct NodeUsage {
     std::vector<GpuUsage> gpus;
     /// Of a node that was lost: its figures cover only this much of the running time.
     std::optional<FractionalSeconds> measured_time;
+    /// Of a node that the job gave back before its end: the running time until then.
+    std::optional<FractionalSeconds> held_time;
 
     friend bool operator==(const NodeUsage&, const NodeUsage&) = default;
 };

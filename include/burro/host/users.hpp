@@ -30,6 +30,9 @@ std::optional<User> find_user(const std::string& name);
 std::optional<Group> find_group(Gid gid);
 std::optional<Group> find_group(const std::string& name);
 
+/// The number, if there is no name.
+std::string user_name(Uid uid);
+
 /// The primary group and all others.
 std::vector<Gid> groups_of(const User& user);
 

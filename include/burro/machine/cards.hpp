@@ -9,7 +9,8 @@ namespace burro::machine {
 inline constexpr const char* cards_socket = "/run/burro-machine/socket";
 inline constexpr const char* bookings_file = "/run/burro-machine/cards";
 
-/// The cpu.weight of a job with a red card. The usual one is 100.
+/// The kernel's cpu.weight, and that of a job with a red card.
+inline constexpr unsigned default_weight = 100;
 inline constexpr unsigned red_weight = 1;
 
 struct Booking {
@@ -24,6 +25,9 @@ struct Booking {
 /// Lines of "FORMAT JOB OWNER CARD SINCE BY_ADMIN WEIGHT", as the daemon sends and stores them.
 std::string encode_bookings(const std::vector<Booking>& bookings);
 std::vector<Booking> decode_bookings(const std::string& text);
+
+/// Those in bookings_file, which only root may read.
+std::vector<Booking> stored_bookings();
 
 /// Throws Unreachable if the daemon does not run, and Error if it refuses.
 std::string ask_referee(const std::string& request);

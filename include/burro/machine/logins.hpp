@@ -16,8 +16,6 @@ Path exemption_file(Uid user);
 
 /// Those it lists, and the local users whose primary group it is.
 std::set<Uid> users_in(const Group& group);
-/// The number, if there is no name.
-std::string user_name(Uid uid);
 
 /// Root, the system's accounts and the policy's admins.
 class Exempt {

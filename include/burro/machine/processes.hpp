@@ -3,6 +3,7 @@
 #include "burro/base/ids.hpp"
 #include "burro/base/units.hpp"
 #include "burro/host/file.hpp"
+#include "burro/host/kernel_files.hpp"
 
 #include <map>
 #include <vector>
@@ -16,16 +17,6 @@ inline const Path cgroup_root = "/sys/fs/cgroup";
 /// Whether systemd runs this host, with cgroup v2.
 bool has_systemd();
 Bytes physical_memory();
-
-std::string read_kernel_file(const Path& file);
-void write_kernel_file(const Path& file, const std::string& value);
-
-/// The number that follows `key`, as in "usage_usec 12" or "total=12". With no key, the first word.
-std::optional<std::uint64_t> figure(std::string_view text, std::string_view key = "");
-
-/// The subfolders that are named PREFIX NUMBER SUFFIX, by number.
-std::map<std::uint32_t, Path> numbered_folders(const Path& parent, std::string_view prefix,
-                                               std::string_view suffix = "");
 
 /// The cgroups of this node's jobs.
 std::map<JobId, Path> job_cgroups();

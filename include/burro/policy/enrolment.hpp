@@ -23,6 +23,9 @@ struct Person {
     Strings accounts_with_jobs;
 };
 
+/// By name.
+using People = std::map<std::string, Person>;
+
 struct EnrolmentChange {
     std::optional<UserClass> user_class; ///< Nothing if the user has no place in the pool.
     std::string add;
@@ -34,7 +37,7 @@ struct EnrolmentChange {
 };
 
 /// Keeps those who are enrolled. While nobody is, all who have any account on the cluster ask to join.
-void choose_people_to_settle(const Pool& pool, std::map<std::string, Person>& people);
+void choose_people_to_settle(const Pool& pool, People& people);
 
 /// An old account stays while it has jobs, and the site's own accounts and defaults are left alone.
 EnrolmentChange settle_enrolment(const Pool& pool, const Person& person);

@@ -50,6 +50,8 @@ struct Pool {
     [[nodiscard]] std::string lower_partition() const { return policy.batch.partition + "-ext"; }
     /// Gang scheduling would slice a shared partition, so an open project has one for each layer.
     [[nodiscard]] Strings interactive_partitions() const;
+    /// With the lower one, whatever the sharing is now.
+    [[nodiscard]] Strings partitions() const;
     [[nodiscard]] bool is_interactive(std::string_view partition) const;
     [[nodiscard]] bool is_batch(std::string_view partition) const;
     [[nodiscard]] bool has_partition(std::string_view name) const { return is_batch(name) || is_interactive(name); }

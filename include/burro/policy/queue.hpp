@@ -58,6 +58,9 @@ struct QueuedJob {
     Timestamp ends;
     Seconds time_limit{};
 
+    [[nodiscard]] std::string_view first_partition() const {
+        return std::string_view(partition).substr(0, partition.find(','));
+    }
     [[nodiscard]] bool is_ready() const { return state == State::pending && wait < Wait::held; }
     [[nodiscard]] bool holds_resources() const { return state == State::running || state == State::suspended; }
 };
@@ -70,6 +73,11 @@ struct Reservation {
     Timestamp start;
     Timestamp end;
     unsigned cpus = 0;
+
+    /// Whether the job, if it started now, could run into it.
+    [[nodiscard]] bool meets(const QueuedJob& job, Timestamp now) const {
+        return name != job.reservation && end > now && start < now + job.time_limit;
+    }
 };
 
 } // namespace burro

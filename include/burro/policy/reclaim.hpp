@@ -4,6 +4,9 @@
 
 namespace burro {
 
+/// A victim gets this as its comment, unless it has one.
+inline constexpr const char* reclaim_comment = "burro: GPU reclaimed for a member";
+
 struct Reclaim {
     JobId claimant{};
     std::vector<JobId> victims;

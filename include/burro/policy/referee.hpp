@@ -12,9 +12,8 @@ std::string_view name_of(Card card);
 
 /// What an interactive job did since the last look.
 struct Conduct {
-    using Span = std::chrono::duration<double>;
 
-    Span span{};
+    FractionalSeconds span{};
     double cores = 0; ///< Used or waited for, so that a job does not look calm because others crowd it out.
     bool typed = false;
     bool compiled = false;
@@ -38,9 +37,9 @@ public:
 
 private:
     Card m_card = Card::none;
-    Conduct::Span m_unattended{}; ///< Of heavy use, towards the next card.
-    Conduct::Span m_calm{};
-    Conduct::Span m_idle{};
+    FractionalSeconds m_unattended{}; ///< Of heavy use, towards the next card.
+    FractionalSeconds m_calm{};
+    FractionalSeconds m_idle{};
     bool m_reminded = false;
 };
 

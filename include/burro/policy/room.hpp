@@ -33,6 +33,9 @@ struct Lines {
 
 Lines line_up(const Pool& pool, const Queue& queue);
 
+/// By pool, the jobs in its partitions or on its node. So many pools need not each go through a large queue.
+std::map<std::string, Queue> queues_by_pool(const std::vector<Pool>& pools, Queue queue);
+
 bool is_external(const Pool& pool, const QueuedJob& job);
 bool is_member_batch(const Pool& pool, const QueuedJob& job);
 

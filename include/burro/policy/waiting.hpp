@@ -19,6 +19,9 @@ struct Explanation {
 
 using UserNames = std::function<std::string(Uid)>;
 
+/// Whether other jobs or the node have a part in its explanation.
+bool depends_on_scene(const QueuedJob& job);
+
 /// For a job in any state. `scene` is null outside the pools.
 Explanation explain_job(const QueuedJob& job, const Scene* scene, const UserNames& names);
 

@@ -1,21 +1,11 @@
 #pragma once
 
 #include "burro/base/error.hpp"
+#include "burro/base/job_name.hpp"
 #include "burro/report/report.hpp"
 
 // Gathers reports from slurmdbd, slurmctld and this node's burrod, with the caller's rights.
 namespace burro {
-
-using NoSuchJob = ErrorWithStatus<3>;
-
-/// A job as people name it: "123", "120_3" or "120+1".
-struct JobName {
-    JobId number{};   ///< Alone, that of an array or a heterogeneous job stands for all of it.
-    std::string text; ///< As Slurm spells it.
-
-    /// A step, such as "123.batch", names its job. Throws UsageError.
-    static JobName parse(std::string_view typed);
-};
 
 struct FoundReports {
     std::vector<JobReport> reports; ///< The last run of each task or component. Never empty.

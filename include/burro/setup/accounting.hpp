@@ -1,37 +1,44 @@
+// The cluster's QOS and accounts. They keep the limits in force with burrod or the plugin gone.
 #pragma once
 
 #include "burro/policy/cluster.hpp"
 #include "burro/setup/conf_file.hpp"
 
-// The cluster's QOS and accounts, in sacctmgr's words. They keep the limits in force with burrod or the plugin gone.
 namespace burro::setup {
 
 /// The description of each QOS and account that is ours to change.
 inline constexpr std::string_view ownership_mark = "managed by slurm-burro";
 
-/// Values by name, each as sacctmgr shows it. An empty value is unset.
-using Entities = std::vector<std::pair<std::string, Settings>>;
+/// A QOS, or an account with its association on this cluster.
+struct Entity {
+    enum class Kind { qos, account };
 
-struct Accounting {
-    Entities qos; ///< One that is preempted comes before its preemptor.
-    Entities accounts;
+    Kind kind{};
+    std::string name;
+    /// In sacctmgr's words, with a key for each resource, as in "GrpTRES=cpu". An empty value is unset.
+    Settings settings;
+
+    [[nodiscard]] bool is_ours() const { return value_of(settings, "Description") == ownership_mark; }
 };
+using Entities = std::vector<Entity>;
 
-/// The fields of a QOS and of an account's association that we set, for `sacctmgr show ... format=`.
-const Strings& qos_fields();
-const Strings& account_fields();
+/// What the policy needs, each after all that it names. A key that is left out is the admin's to set.
+Entities design_accounting(const Cluster& cluster);
 
-Accounting design_accounting(const Cluster& cluster);
+struct AccountingChange {
+    Entity entity;                  ///< With only the settings that change.
+    std::optional<Settings> before; ///< Their present values. Nothing for an entity that is new.
+};
+using AccountingChanges = std::vector<AccountingChange>;
 
-/// The arguments of each `sacctmgr -i` call that leads from `current` to `wanted`.
 /// Throws Error if the site has something of its own under one of our names.
-std::vector<Strings> accounting_changes(const Accounting& current, const Accounting& wanted,
-                                        const std::string& cluster);
+AccountingChanges accounting_changes(const Entities& current, const Entities& wanted);
+/// Moves the limits on GPUs into changes of their own. slurmdbd knows GPUs only once slurmctld has told it of them.
+AccountingChanges take_gpu_limits(AccountingChanges& changes);
+/// Restores what the changes modify. What they add can stay: nothing refers to it.
+AccountingChanges undone(const AccountingChanges& changes);
 
-/// Moves the limits on GPUs into calls of their own. slurmdbd knows GPUs only once slurmctld has told it of them.
-std::vector<Strings> take_gpu_limits(std::vector<Strings>& calls);
-
-/// The calls that restore what those changes modify. What they add can stay: nothing refers to it.
-std::vector<Strings> accounting_undo(const Accounting& current, const Accounting& wanted, const std::string& cluster);
+/// The arguments with which sacctmgr would make the change, for admins to read.
+Strings sacctmgr_words(const AccountingChange& change, const std::string& cluster);
 
 } // namespace burro::setup

@@ -10,6 +10,12 @@
 // end each line of our own with a mark, so the site's text can be had back at any time, with its later changes.
 namespace burro::setup {
 
+/// Starts a line that we have taken out.
+inline constexpr std::string_view superseded_prefix = "#burro# ";
+/// Starts a file that is all ours.
+inline constexpr std::string_view banner =
+    "# `burroctl apply` writes this file from the policy, and will overwrite changes.\n";
+
 struct Setting {
     std::string key;
     std::string value;
@@ -53,6 +59,8 @@ public:
     /// In the order in which Slurm reads them.
     [[nodiscard]] const std::vector<ConfLine*>& lines() const { return m_lines; }
     [[nodiscard]] Settings globals() const;
+    /// Of a slurm.conf. Empty if it has none.
+    [[nodiscard]] std::string default_partition() const;
 
     /// Makes `wanted` hold, and returns those of them that the site does not already have.
     /// An empty value only takes the site's setting away.

@@ -7,7 +7,7 @@
 namespace burro::slurm {
 
 /// Fills in name, accounts and default account, of the users named or else of all.
-std::map<std::string, Person> load_people(const Database& database, const Strings& names = {});
+People load_people(const Database& database, const Strings& names = {});
 
 /// Makes and commits the change. It needs an operator's rights, and never changes a user's admin level.
 void change_enrolment(const Database& database, const std::string& user, const EnrolmentChange& change);

@@ -21,12 +21,6 @@ public:
     Database(const Database&) = delete;
     Database& operator=(const Database&) = delete;
 
-    /// For slurmdb_* calls. Made outside promptly() or fetch(), each waits 40 ms for a TCP acknowledgement.
-    [[nodiscard]] void* handle() const { return m_handle; }
-
-    /// Runs slurmdb_* calls on the handle without that wait.
-    void promptly(const std::function<void()>& calls) const;
-
     /// Runs a slurmdb_*_get call: fetch<slurmdb_qos_rec_t>("the QOS list", [](void* handle) { return ...; }).
     /// Throws DatabaseDropped, or Error with slurmdbd's reason for refusing.
     template <typename Record>
@@ -34,10 +28,15 @@ public:
         return OwnedList<Record>(fetch_list(what, call));
     }
 
+    /// Runs a slurmdb_*_add call. Throws DatabaseRefusal.
+    void store(std::string_view what, const std::function<int(void*)>& call) const;
+
     /// Throws Error.
     void commit() const;
 
 private:
+    /// Made in any other way, each call waits 40 ms for a TCP acknowledgement.
+    void promptly(const std::function<void()>& calls) const;
     xlist* fetch_list(std::string_view what, const std::function<xlist*(void*)>& call) const;
 
     void* m_handle = nullptr;

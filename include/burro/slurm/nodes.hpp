@@ -14,6 +14,8 @@ struct Node {
 
 /// Empty if PrivateData hides them from the caller.
 std::vector<Node> load_nodes();
+/// Whether Slurm would start a job on the node: it is up, answers and is not draining.
+bool takes_jobs(std::string node);
 
 struct Privacy {
     bool jobs = true;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "burro/policy/cluster.hpp"
 #include "burro/policy/referee.hpp"
 #include "burro/slurm/nodes.hpp"
 
@@ -30,7 +31,12 @@ struct Board {
     std::vector<BoardJob> running;
     std::vector<BoardJob> waiting; ///< The first few of each user, in their order.
     std::map<Uid, std::size_t> waiting_counts;
+
+    [[nodiscard]] std::size_t waiting_count() const;
 };
+
+/// By node, and under "" for a host that is none. Cards and the reboot are left for the node to add.
+std::map<std::string, Board> load_boards(const Cluster& cluster);
 
 /// Decoding throws on damage.
 std::string encode_board(const Board& board);

@@ -6,7 +6,9 @@
 
 namespace burro {
 
-/// The reading's efficiencies so far. Slurm's allocation stands in for what the node does not know of it.
+/// Slurm's allocation stands in for what the node does not know of it.
+NodeUsage allocated(NodeUsage usage, const Resources& allocation);
+/// The reading's efficiencies so far.
 Efficiency efficiency(const JobReading& reading, const Resources& allocation);
 
 struct Viewer {

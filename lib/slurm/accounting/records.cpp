@@ -127,6 +127,7 @@ JobRecord RecordMaker::operator()(SlurmJob& job, Steps steps) const {
                      .nodes = std::string(view(job.nodes)),
                      .state = slurm_job_state_string(job.state),
                      .wait_status = job.exitcode == NO_VAL ? 0 : static_cast<int>(job.exitcode),
+                     .canceller = job.requid == INFINITE ? std::nullopt : std::optional(Uid{job.requid}),
                      .admin_comment = std::string(view(job.admin_comment)),
                      .submit = Timestamp{Seconds{job.submit}},
                      .start = moment(job.start),

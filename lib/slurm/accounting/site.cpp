@@ -1,17 +1,12 @@
 #include "site.hpp"
 
+#include "../resources.hpp"
 #include "burro/host/users.hpp"
 
 #include <span>
 
 namespace burro::accounting {
 namespace {
-
-slurm::OwnedList<slurmdb_tres_rec_t> fetch_resources(const slurm::Database& database) {
-    slurmdb_tres_cond_t condition{.with_deleted = 1};
-    return database.fetch<slurmdb_tres_rec_t>("the tracked resources",
-                                              [&](void* handle) { return slurmdb_tres_get(handle, &condition); });
-}
 
 std::map<std::uint32_t, std::string> fetch_qos_names(const slurm::Database& database) {
 #ifdef QOS_COND_FLAG_WITH_DELETED
@@ -83,13 +78,11 @@ unsigned count_cpus(const JobQuery& query) {
 }
 
 Site::Site(const slurm::Database& database, const JobQuery& query)
-    : sizes(query.sizes), resources(fetch_resources(database)) {
-    for (const auto* resource : resources.items()) {
-        const auto name = view(resource->type) == "gres" ? view(resource->name) : "";
-        gpu = name == "gpu" ? resource->id : gpu;
-        gpu_utilisation = name == "gpuutil" ? resource->id : gpu_utilisation;
-        gpu_memory = name == "gpumem" ? resource->id : gpu_memory;
-    }
+    : sizes(query.sizes), resources(slurm::fetch_resources(database)) {
+    auto ids = slurm::resource_ids(resources);
+    gpu = ids["gres/gpu"];
+    gpu_utilisation = ids["gres/gpuutil"];
+    gpu_memory = ids["gres/gpumem"];
     for (const auto& name : query.clusters) {
         if (slurm_list_count(fetch_clusters(database, {name}).get()) == 0) {
             throw UsageError("there is no cluster '{}' in Slurm's accounting", printable(name));

@@ -1,9 +1,10 @@
 // Times the pure rules on the applied policy and a made-up queue. Usage: bench_rules JOBS
 
 #include "burro/host/command.hpp"
-#include "burro/host/published.hpp"
+#include "burro/link/published.hpp"
 #include "burro/policy/overtaking.hpp"
 #include "burro/policy/reclaim.hpp"
+#include "burro/policy/room.hpp"
 #include "burro/policy/routing.hpp"
 
 #include <fmt/core.h>
@@ -67,9 +68,14 @@ int run(std::uint32_t jobs) {
 
     const Queue queue = made_up_queue(cluster, pool, jobs);
     report("choosing GPU victims", 11, [&] { choose_reclaim(pool, queue, {}, now()).value(); });
-    report("looking for overtaking in every pool", 5, [&] {
+    constexpr std::size_t runs = 5;
+    std::vector<Queue> copies(runs, queue);
+    std::vector<std::map<std::string, Queue>> results;
+    report("dividing the queue among the pools", runs,
+           [&] { results.push_back(queues_by_pool(cluster.pools, std::move(copies.at(results.size())))); });
+    report("looking for overtaking in every pool", runs, [&] {
         for (const Pool& each : cluster.pools) {
-            choose_gates(each, queue, now());
+            choose_gates(each, results.front().at(each.policy.pool), now());
         }
     });
     return 0;

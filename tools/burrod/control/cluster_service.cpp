@@ -1,9 +1,9 @@
 #include "cluster_service.hpp"
 
-#include "burro/host/control_client.hpp"
-#include "burro/host/duty.hpp"
-#include "burro/host/paths.hpp"
-#include "burro/host/port.hpp"
+#include "burro/link/control_client.hpp"
+#include "burro/link/duty.hpp"
+#include "burro/link/paths.hpp"
+#include "burro/link/port.hpp"
 #include "burro/measure/node_client.hpp"
 #include "burro/report/lookup.hpp"
 #include "burro/slurm/allocation.hpp"
@@ -30,9 +30,9 @@ Strings figures_for(Uid caller, Collator& collator, const Strings& request) {
 }
 
 Strings report_for(Uid caller, Collator& collator, bool as_json, const JobName& name) {
-    for (auto& job : slurm::load_job_records(name.number)) {
+    for (auto& job : slurm::load_job_records(name.id)) {
         // An array's own id stands for all of its tasks.
-        if (job.display_id != name.text || !job.is_live() || (job.uid != caller && !slurm::sees_all_jobs(caller))) {
+        if (job.display_id != name.text() || !job.is_live() || (job.uid != caller && !slurm::sees_all_jobs(caller))) {
             continue;
         }
         auto nodes = spans_nodes(job) ? slurm::allocation_of(job) : slurm::nodes_of(job);
@@ -62,7 +62,7 @@ Strings answer(Switchboard& switchboard, Collator& collator, Uid caller, std::st
         return figures_for(caller, collator, texts);
     }
     if (verb == report_verb) {
-        return report_for(caller, collator, texts.at(0) == "json", JobName::parse(texts.at(1)));
+        return report_for(caller, collator, texts.at(0) == "json", typed_job_name(texts.at(1)));
     }
     if (caller != Uid::root) {
         throw Error("only root may speak for a node");

@@ -1,7 +1,7 @@
 #include "history.hpp"
 
 #include "burro/base/error.hpp"
-#include "burro/host/published.hpp"
+#include "burro/link/published.hpp"
 #include "burro/slurm/accounting.hpp"
 #include "burro/slurm/privacy.hpp"
 #include "burro/view/history.hpp"

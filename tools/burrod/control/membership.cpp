@@ -2,13 +2,13 @@
 
 #include "burro/host/file.hpp"
 #include "burro/host/log.hpp"
-#include "burro/host/paths.hpp"
-#include "burro/host/project.hpp"
-#include "burro/host/published.hpp"
 #include "burro/host/users.hpp"
+#include "burro/link/paths.hpp"
+#include "burro/link/published.hpp"
 #include "burro/policy/snapshot.hpp"
 #include "burro/slurm/associations.hpp"
 #include "burro/slurm/controller.hpp"
+#include "burro/slurm/queue.hpp"
 
 #include <algorithm>
 #include <thread>
@@ -69,16 +69,30 @@ std::map<std::string, UserClass> Membership::classes_of(Uid user) const {
     return classes;
 }
 
-void Membership::publish(Rosters rosters) {
+std::string Membership::name_of(Uid user) const {
+    std::unique_lock lock(m_reading);
+    if (const auto known = m_names.find(user); known != m_names.end()) {
+        return known->second;
+    }
+    lock.unlock();
+    return user_name(user);
+}
+
+void Membership::publish(Rosters rosters, const std::vector<Round>& rounds) {
     if (const auto text = encode_snapshot(rosters); read_file(paths::roster_snapshot) != text) {
         write_atomically(paths::roster_snapshot, text, 0600);
     }
     const std::lock_guard lock(m_reading);
     m_rosters = std::move(rosters);
+    for (const auto& round : rounds) {
+        for (const auto& [key, person] : round.people) {
+            m_names[person.uid] = person.name;
+        }
+    }
 }
 
-Membership::Round Membership::round_for(const Pool& pool, People people) {
-    look_up_people(pool.policy.project, people);
+Membership::Round Membership::round_for(const Pool& pool, People people, Directory& directory) {
+    directory.look_up(pool.policy.project, people);
     return {pool.policy.pool, std::move(people), [&pool](Person& person, const Roster& roster) {
                 const auto change = decide(pool, person, roster);
                 const auto is_ours = [&](const std::string& account) {
@@ -88,8 +102,8 @@ Membership::Round Membership::round_for(const Pool& pool, People people) {
             }};
 }
 
-Membership::Round Membership::round_for(const Cluster& cluster, People people) {
-    look_up_people({}, people);
+Membership::Round Membership::round_for(const Cluster& cluster, People people, Directory& directory) {
+    directory.look_up({}, people);
     return {cluster.common_account(), std::move(people), [&cluster](const Person& person, const Roster&) {
                 return Outcome{settle_common_account(cluster, person)};
             }};
@@ -128,7 +142,7 @@ std::vector<Membership::Outcome> Membership::play(std::vector<Round> rounds, con
             }
         }
     }
-    publish(std::move(next));
+    publish(std::move(next), rounds);
     return outcomes;
 }
 
@@ -147,22 +161,25 @@ std::vector<Membership::Outcome> Membership::settle_one(const std::string& user,
 }
 
 Membership::Outcome Membership::settle(const Pool& pool, const std::string& user, Person::Wish wish) {
-    return settle_one(user, {round_for(pool, {{user, Person{.wish = wish}}})}).front();
+    Directory directory;
+    return settle_one(user, {round_for(pool, {{user, Person{.wish = wish}}}, directory)}).front();
 }
 
 Membership::Outcome Membership::settle(const Cluster& cluster, const std::string& user, Person::Wish wish) {
-    return settle_one(user, {round_for(cluster, {{user, Person{.wish = wish}}})}).front();
+    Directory directory;
+    return settle_one(user, {round_for(cluster, {{user, Person{.wish = wish}}}, directory)}).front();
 }
 
 std::vector<Membership::Outcome> Membership::join_all(const Cluster& cluster, const std::string& user) {
+    Directory directory;
     const People joiner{{user, Person{.wish = Person::Wish::join}}};
     std::vector<Round> rounds;
     rounds.reserve(cluster.pools.size() + 1);
     for (const Pool& pool : cluster.pools) {
-        rounds.push_back(round_for(pool, joiner));
+        rounds.push_back(round_for(pool, joiner, directory));
     }
     if (!cluster.common_account().empty()) {
-        rounds.push_back(round_for(cluster, joiner));
+        rounds.push_back(round_for(cluster, joiner, directory));
     }
     return settle_one(user, std::move(rounds));
 }
@@ -172,10 +189,11 @@ void Membership::settle_all(const Cluster& cluster) {
         return;
     }
     const People everyone = slurm::load_people(slurm::Database());
+    Directory directory;
     // Someone whose association an admin deleted is known only from the roster.
     const auto with_roster = [&](People people, const std::string& name) {
         for (const auto& [uid, user_class] : roster(name)) {
-            if (const auto user = find_user(uid)) {
+            if (const auto& user = directory.user(uid)) {
                 people.try_emplace(user->name);
             }
         }
@@ -187,13 +205,13 @@ void Membership::settle_all(const Cluster& cluster) {
         People people = everyone;
         choose_people_to_settle(pool, people);
         try {
-            rounds.push_back(round_for(pool, with_roster(std::move(people), pool.policy.pool)));
+            rounds.push_back(round_for(pool, with_roster(std::move(people), pool.policy.pool), directory));
         } catch (const Error&) {
             failure = std::current_exception();
         }
     }
     if (const auto common = cluster.common_account(); !common.empty()) {
-        rounds.push_back(round_for(cluster, with_roster(everyone, common)));
+        rounds.push_back(round_for(cluster, with_roster(everyone, common), directory));
     }
     play(std::move(rounds), {});
     if (failure) {

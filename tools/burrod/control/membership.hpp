@@ -1,5 +1,6 @@
 #pragma once
 
+#include "burro/host/directory.hpp"
 #include "burro/policy/enrolment.hpp"
 
 #include <functional>
@@ -33,27 +34,29 @@ public:
     /// By the name of each roster that has the user.
     [[nodiscard]] std::map<std::string, UserClass> classes_of(Uid user) const;
 
-private:
-    using People = std::map<std::string, Person>;
+    /// As of the last round that had the user, which spares the name service a whole roster at once.
+    [[nodiscard]] std::string name_of(Uid user) const;
 
+private:
     /// Some people, and the rules by which they get one roster's accounts.
     struct Round {
         std::string roster;
         People people;
         std::function<Outcome(Person&, const Roster&)> decide;
     };
-    static Round round_for(const Pool& pool, People people);
-    static Round round_for(const Cluster& cluster, People people);
+    static Round round_for(const Pool& pool, People people, Directory& directory);
+    static Round round_for(const Cluster& cluster, People people, Directory& directory);
 
     /// The rounds are for `user` alone. Returns an outcome for each.
     std::vector<Outcome> settle_one(const std::string& user, std::vector<Round> rounds);
     /// `only` names the one user of the rounds, whose failure is thrown. Of many, each failure is logged.
     std::vector<Outcome> play(std::vector<Round> rounds, const Strings& only);
-    void publish(Rosters rosters);
+    void publish(Rosters rosters, const std::vector<Round>& rounds);
 
     std::mutex m_writing; ///< Never held during a name service look-up, which may hang.
     mutable std::mutex m_reading;
     Rosters m_rosters;
+    std::map<Uid, std::string> m_names;
 };
 
 } // namespace burro

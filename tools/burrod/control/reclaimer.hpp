@@ -7,8 +7,8 @@ namespace burro {
 /// Takes GPUs back from external jobs for the member's job that is next to start.
 class Reclaimer {
 public:
-    /// Call it whenever the queue may have changed. It loads the queue again just before it ends a job.
-    void act(const Pool& pool, const Queue& queue);
+    /// `has_claim` may be out of date, and only says whether a closer look is worth the requests.
+    void act(const Pool& pool, bool has_claim);
 
 private:
     /// When each present victim was told, while the policy's grace runs.

@@ -1,8 +1,8 @@
 #include "requests.hpp"
 
-#include "burro/host/control_client.hpp"
-#include "burro/host/published.hpp"
 #include "burro/host/users.hpp"
+#include "burro/link/control_client.hpp"
+#include "burro/link/published.hpp"
 #include "burro/policy/admission.hpp"
 #include "burro/view/history.hpp"
 #include "history.hpp"
@@ -117,9 +117,7 @@ std::string list_users(const Membership& membership, const Cluster& cluster, Uid
     for (const Pool* pool : pools_headed_by(cluster, caller, "list the users")) {
         const std::string prefix = cluster.pools.size() > 1 ? pool->policy.pool + '/' : "";
         for (const auto& [uid, user_class] : membership.roster(pool->policy.pool)) {
-            const auto user = find_user(uid);
-            lines +=
-                fmt::format("{}{} {}\n", prefix, user ? user->name : std::to_string(raw(uid)), word_for(user_class));
+            lines += fmt::format("{}{} {}\n", prefix, membership.name_of(uid), word_for(user_class));
         }
     }
     return lines;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "burro/base/ids.hpp"
-#include "burro/host/node_relay.hpp"
+#include "burro/link/node_relay.hpp"
 
 #include <condition_variable>
 #include <mutex>

@@ -1,7 +1,7 @@
 #include "envoy.hpp"
 
-#include "burro/host/duty.hpp"
-#include "burro/host/node_relay.hpp"
+#include "burro/link/duty.hpp"
+#include "burro/link/node_relay.hpp"
 #include "burro/measure/node_client.hpp"
 #include "waited_runs.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "burro/host/socket.hpp"
+#include "burro/link/socket.hpp"
 #include "sampler.hpp"
 
 namespace burro {

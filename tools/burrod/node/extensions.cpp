@@ -2,6 +2,7 @@
 
 #include "burro/host/file.hpp"
 #include "burro/slurm/controller.hpp"
+#include "burro/slurm/queue.hpp"
 
 #include <fmt/core.h>
 
@@ -33,7 +34,7 @@ void Extensions::save() const {
     write_atomically(record_file, text, 0600);
 }
 
-void Extensions::add_loss(const Pool& pool, const QueuedJob& job, Interval lost) {
+void Extensions::add_loss(const Pool& pool, const QueuedJob& job, FractionalSeconds lost) {
     Account& account = m_accounts[job.id];
     if (account.started != job.started) {
         account = {job.started};

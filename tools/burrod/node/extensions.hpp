@@ -12,7 +12,7 @@ class Extensions {
 public:
     Extensions();
 
-    void add_loss(const Pool& pool, const QueuedJob& job, Interval lost);
+    void add_loss(const Pool& pool, const QueuedJob& job, FractionalSeconds lost);
 
     /// Settles the jobs that no longer run here.
     void close_ended(const std::function<bool(JobId)>& is_followed);
@@ -21,7 +21,7 @@ private:
     struct Account {
         Timestamp started;
         Minutes granted{};
-        Interval lost{};
+        FractionalSeconds lost{};
         std::chrono::steady_clock::time_point next_request; ///< Spares slurmctld when nothing can be done.
     };
 

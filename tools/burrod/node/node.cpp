@@ -1,8 +1,8 @@
 #include "node.hpp"
 
 #include "burro/host/command.hpp"
-#include "burro/host/duty.hpp"
-#include "burro/host/socket.hpp"
+#include "burro/link/duty.hpp"
+#include "burro/link/socket.hpp"
 #include "burro/measure/node_client.hpp"
 #include "burro/slurm/session.hpp"
 #include "depositor.hpp"

@@ -31,9 +31,9 @@ std::vector<pid_t> threads_below(const Path& cgroup) {
 
 } // namespace
 
-Interval ThreadDemand::take(const Path& cgroup, Interval span) {
-    std::map<pid_t, Interval> ready;
-    std::unordered_map<CpuSet, Interval> wanted_of;
+FractionalSeconds ThreadDemand::take(const Path& cgroup, FractionalSeconds span) {
+    std::map<pid_t, FractionalSeconds> ready;
+    std::unordered_map<CpuSet, FractionalSeconds> wanted_of;
     for (const pid_t thread : threads_below(cgroup)) {
         long ran = 0;
         long waited = 0;
@@ -45,9 +45,9 @@ Interval ThreadDemand::take(const Path& cgroup, Interval span) {
         }
     }
     m_ready = std::move(ready);
-    Interval wanted{};
+    FractionalSeconds wanted{};
     for (const auto& [cpus, time] : wanted_of) {
-        wanted += std::min<Interval>(time, span * cpus.count());
+        wanted += std::min<FractionalSeconds>(time, span * cpus.count());
     }
     return wanted;
 }

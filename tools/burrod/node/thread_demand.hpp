@@ -11,12 +11,12 @@ namespace burro {
 class ThreadDemand {
 public:
     /// For the `span` since the last call. Threads that are bound to the same CPUs want no more than those can give.
-    Interval take(const Path& cgroup, Interval span);
+    FractionalSeconds take(const Path& cgroup, FractionalSeconds span);
 
     [[nodiscard]] std::size_t thread_count() const { return m_ready.size(); }
 
 private:
-    std::map<pid_t, Interval> m_ready; ///< Each thread's time on a CPU or in line for one.
+    std::map<pid_t, FractionalSeconds> m_ready; ///< Each thread's time on a CPU or in line for one.
 };
 
 } // namespace burro

@@ -1,6 +1,8 @@
 #include "waited_runs.hpp"
 
+#include "burro/base/hosts.hpp"
 #include "burro/host/log.hpp"
+#include "burro/measure/node_figures.hpp"
 #include "burro/slurm/live_jobs.hpp"
 
 #include <algorithm>
@@ -10,10 +12,20 @@ namespace {
 
 using namespace std::chrono_literals;
 
-bool is_over(const Run& run) {
-    const auto measurement = waited_measurement(run, Measurement::Stage::open);
-    return std::ranges::none_of(slurm::load_job_records(run.job),
-                                [&](const auto& job) { return job.is_live() && mismatch(measurement, job); });
+/// The last measurement, once the run has ended or has given this node back.
+std::optional<Measurement> final_measurement(const Run& run) {
+    auto measurement = waited_measurement(run, Measurement::Stage::ended);
+    for (const auto& job : slurm::load_job_records(run.job)) {
+        if (job.is_live() && mismatch(measurement, job)) {
+            if (!job.resized || contains(expand_hosts(job.nodes), place_in_cluster().value_or(job.nodes))) {
+                return std::nullopt;
+            }
+            // The run began here with its first step, but held the node from its start.
+            measurement.began = *job.start;
+            measurement.usage.running_time = *job.resized - *job.start;
+        }
+    }
+    return measurement;
 }
 
 /// The end of a run mostly follows that of its last step. A step stays open for ever if its slurmstepd is killed.
@@ -57,8 +69,8 @@ void WaitedRunKeeper::tend(const std::map<Path, Run>& runs) {
             continue;
         }
         last_check = instant();
-        if (has_ended || is_over(run)) {
-            m_spool->add(waited_measurement(run, Measurement::Stage::ended), file);
+        if (auto last = has_ended ? waited_measurement(run, Measurement::Stage::ended) : final_measurement(run)) {
+            m_spool->add(std::move(*last), file);
             last_check = Instant::max();
         }
     }

@@ -1,10 +1,9 @@
 #include "weights.hpp"
 
-#include "burro/base/error.hpp"
+#include "burro/host/kernel_files.hpp"
+#include "burro/machine/cards.hpp"
 #include "burro/policy/room.hpp"
-#include "burro/slurm/controller.hpp"
-
-#include <fcntl.h>
+#include "burro/slurm/queue.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -13,8 +12,6 @@ namespace burro {
 namespace {
 
 using namespace std::chrono_literals;
-
-constexpr unsigned kernel_default_weight = 100;
 
 } // namespace
 
@@ -38,8 +35,9 @@ void Weights::measure(const Pool& pool, Job& job, unsigned shared_cpus) {
     }
     const auto when = std::chrono::steady_clock::now();
     // Often on a small machine; on a full large one, as often as a small part of a core allows.
-    const Interval span = job.counters ? when - job.counters->when : Interval{};
-    if (job.counters && span < std::max<Interval>(1s, (20ms + 4ms * job.demand.thread_count()) * m_jobs.size())) {
+    const FractionalSeconds span = job.counters ? when - job.counters->when : FractionalSeconds{};
+    if (job.counters &&
+        span < std::max<FractionalSeconds>(1s, (20ms + 4ms * job.demand.thread_count()) * m_jobs.size())) {
         return;
     }
     const auto cpu = job.cgroup.cpu_time();
@@ -48,7 +46,7 @@ void Weights::measure(const Pool& pool, Job& job, unsigned shared_cpus) {
     }
     const Counters now{when, cpu->user + cpu->system, job.cgroup.core_wait().value_or(0us)};
     // On one CPU, the pressure says it all.
-    const Interval wanted = job.slurm.cpus > 1 ? job.demand.take(job.folder, span) : Interval{};
+    const FractionalSeconds wanted = job.slurm.cpus > 1 ? job.demand.take(job.folder, span) : FractionalSeconds{};
     if (const auto before = std::exchange(job.counters, now)) {
         const CpuActivity activity{span, now.used - before->used, now.waited - before->waited, wanted};
         job.busy_cpus = busy_cpus(activity, job.slurm.cpus);
@@ -58,19 +56,14 @@ void Weights::measure(const Pool& pool, Job& job, unsigned shared_cpus) {
 
 void Weights::set_weight(const Pool& pool, Job& job) {
     // A member's job is taken to be busy on all of its CPUs, so a burst of work never finds it too light.
-    const unsigned weight = !pool.uses_weights()           ? kernel_default_weight
+    const unsigned weight = !pool.uses_weights()           ? machine::default_weight
                             : is_external(pool, job.slurm) ? cpu_weight(pool, UserClass::external, job.busy_cpus)
                                                            : cpu_weight(pool, UserClass::member, job.slurm.cpus);
     const Path control = job.folder / "cpu.weight";
-    if (weight == job.weight || read_file(control) == "1\n") { // a red card stays
-        return;
+    if (weight != job.weight && figure(read_kernel_file(control)) != machine::red_weight) {
+        write_kernel_file(control, std::to_string(weight));
+        job.weight = weight;
     }
-    if (const Fd file(::open(control.c_str(), O_WRONLY | O_CLOEXEC)); file) {
-        write_all(file.get(), std::to_string(weight));
-    } else if (errno != ENOENT) {
-        throw_errno("cannot open {}", control.string());
-    }
-    job.weight = weight;
 }
 
 void Weights::tend(const Pool& pool) {

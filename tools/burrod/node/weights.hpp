@@ -22,8 +22,8 @@ public:
 private:
     struct Counters {
         std::chrono::steady_clock::time_point when;
-        Interval used{};
-        Interval waited{};
+        FractionalSeconds used{};
+        FractionalSeconds waited{};
     };
 
     struct Job {

@@ -1,0 +1,17 @@
+// QOS and accounts in slurmdbd. These throw what Database does.
+#pragma once
+
+#include "burro/setup/accounting.hpp"
+
+namespace burro::slurm {
+
+/// Every QOS and account, with the settings that we ever set. One of ours that this cluster lacks is left out.
+setup::Entities load_entities();
+
+/// Changes to what exists take effect together. It needs an administrator's rights.
+void change_entities(const setup::AccountingChanges& changes);
+
+/// The QOS and accounts with a limit on time used, which ends running jobs once it is spent.
+Strings holders_of_budgets();
+
+} // namespace burro::slurm

@@ -1,0 +1,154 @@
+#include "settings.hpp"
+
+#include "../accounting/libslurm.hpp"
+
+#include <algorithm>
+
+namespace burro::slurm {
+namespace {
+
+using Qos = slurmdb_qos_rec_t;
+
+constexpr std::array<std::pair<const char*, std::uint32_t Qos::*>, 4> counts{{{"Priority", &Qos::priority},
+                                                                              {"MinPrioThresh", &Qos::min_prio_thresh},
+                                                                              {"MaxJobsPU", &Qos::max_jobs_pu},
+                                                                              {"GrpSubmit", &Qos::grp_submit_jobs}}};
+
+struct ResourceLimit {
+    std::string_view key;
+    char* Qos::* list;
+
+    [[nodiscard]] std::string resource() const { return std::string(key.substr(key.find('=') + 1)); }
+    [[nodiscard]] bool is_memory() const { return key.ends_with("=mem"); }
+};
+constexpr std::array<ResourceLimit, 4> resource_limits{{{"GrpTRES=cpu", &Qos::grp_tres},
+                                                        {"GrpTRES=mem", &Qos::grp_tres},
+                                                        {"MinTRES=gres/gpu", &Qos::min_tres_pj},
+                                                        {"MaxTRES=gres/gpu", &Qos::max_tres_pj}}};
+
+/// Slurm keeps the higher bits for its own use.
+constexpr std::uint32_t settable_flags = (1U << 11U) - 1;
+
+std::uint32_t id_of(const Numbering::Ids& ids, const std::string& name) {
+    const auto found = ids.find(name);
+    if (found == ids.end()) {
+        throw Error("slurmdbd knows no '{}'", name);
+    }
+    return found->second;
+}
+
+template <typename Predicate>
+std::string names_where(const Numbering::Ids& ids, const Predicate& is_listed) {
+    Strings names;
+    for (const auto& [name, id] : ids) {
+        if (is_listed(id)) {
+            names.push_back(name);
+        }
+    }
+    return join(names, ",");
+}
+
+std::string flag_names(std::uint32_t flags) {
+    return accounting::take_string(slurmdb_qos_flags_str(flags & settable_flags));
+}
+
+std::uint32_t flags_in(const Strings& names) {
+    std::uint32_t flags = 0;
+    for (std::uint32_t flag = 1; flag < settable_flags; flag <<= 1U) {
+        flags |= contains(names, flag_names(flag)) ? flag : 0;
+    }
+    return flags;
+}
+
+std::string limit_in(const Qos& qos, const ResourceLimit& limit, const Numbering::Ids& resources) {
+    const auto id = resources.find(limit.resource());
+    const auto count = id == resources.end() ? std::nullopt : accounting::tres_count(qos.*limit.list, id->second);
+    return !count ? "" : limit.is_memory() ? slurm_size(Bytes::from_mib(*count)) : std::to_string(*count);
+}
+
+} // namespace
+
+setup::Settings settings_of(const Qos& qos, const Numbering& numbering) {
+    const auto preempts = [&](std::uint32_t id) {
+        return qos.preempt_bitstr != nullptr && id < slurm_bit_size(qos.preempt_bitstr) &&
+               slurm_bit_test(qos.preempt_bitstr, id) != 0;
+    };
+    setup::Settings settings{{"Description", std::string(view(qos.description))},
+                             {"MaxWall", qos.max_wall_pj < NO_VAL ? slurm_time(Minutes{qos.max_wall_pj}) : ""},
+                             {"Flags", flag_names(qos.flags)},
+                             {"Preempt", names_where(numbering.qos, preempts)},
+                             {"PreemptMode", qos.preempt_mode == 0 ? "" : slurm_preempt_mode_string(qos.preempt_mode)}};
+    for (const auto& [key, field] : counts) {
+        settings.push_back({key, qos.*field < NO_VAL ? std::to_string(qos.*field) : ""});
+    }
+    for (const auto& limit : resource_limits) {
+        settings.push_back({std::string(limit.key), limit_in(qos, limit, numbering.resources)});
+    }
+    return settings;
+}
+
+setup::Settings settings_of(const slurmdb_assoc_rec_t& account, const Numbering& numbering) {
+    const auto items = items_of<char>(account.qos_list);
+    const Strings allowed(items.begin(), items.end());
+    return {{"QOS", names_where(numbering.qos, [&](auto id) { return contains(allowed, std::to_string(id)); })},
+            {"DefaultQOS", names_where(numbering.qos, [&](auto id) { return id == account.def_qos_id; })}};
+}
+
+Strings RecordWriter::qos_ids(const std::string& names, std::string_view sign) const {
+    Strings ids;
+    for (const auto& name : split_list(names)) {
+        ids.push_back(fmt::format("{}{}", sign, id_of(m_numbering.qos, name)));
+    }
+    return ids;
+}
+
+Qos RecordWriter::qos(const setup::Settings& settings, const setup::Settings& before) {
+    Qos qos;
+    slurmdb_init_qos_rec(&qos, false, NO_VAL);
+    for (const auto& [key, value] : settings) {
+        const auto* limit = std::ranges::find(resource_limits, key, &ResourceLimit::key);
+        if (limit != resource_limits.end()) {
+            // slurmdbd merges the list with the one that it has.
+            const std::string count = value.empty()        ? std::to_string(INFINITE64)
+                                      : limit->is_memory() ? std::to_string(parse_size(value).mib())
+                                                           : value;
+            char*& list = qos.*limit->list;
+            list = keep(fmt::format("{}{}{}={}", view(list), list == nullptr ? "" : ",",
+                                    id_of(m_numbering.resources, limit->resource()), count));
+        } else if (key == "MaxWall") {
+            qos.max_wall_pj = value.empty() ? INFINITE : static_cast<std::uint32_t>(slurm_time_str2mins(value.c_str()));
+        } else if (key == "Flags") {
+            qos.flags = static_cast<decltype(qos.flags)>(flags_in(split_list(value)));
+        } else if (key == "Preempt") {
+            Strings items = qos_ids(value);
+            if (items.empty()) {
+                // Emptied in any other way, the list keeps a QOS 0, for which slurmdbd refuses later changes as a loop.
+                items = qos_ids(setup::value_of(before, key), "-");
+                items.emplace_back("-0");
+            }
+            qos.preempt_list = keep_list(items);
+        } else if (key == "PreemptMode") {
+            qos.preempt_mode = value.empty() ? std::uint16_t{} : slurm_preempt_mode_num(value.c_str());
+        }
+        for (const auto& [name, field] : counts) {
+            qos.*field = key == name ? parse_number<std::uint32_t>(value).value_or(INFINITE) : qos.*field;
+        }
+    }
+    return qos;
+}
+
+slurmdb_assoc_rec_t RecordWriter::account(const setup::Settings& settings) {
+    slurmdb_assoc_rec_t account;
+    slurmdb_init_assoc_rec(&account, false);
+    for (const auto& [key, value] : settings) {
+        if (key == "QOS") {
+            // To slurmdbd, an empty list means no change, and an empty item clears it.
+            account.qos_list = keep_list(value.empty() ? Strings{""} : qos_ids(value));
+        } else if (key == "DefaultQOS") {
+            account.def_qos_id = value.empty() ? INFINITE : id_of(m_numbering.qos, value);
+        }
+    }
+    return account;
+}
+
+} // namespace burro::slurm

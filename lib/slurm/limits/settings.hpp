@@ -1,0 +1,41 @@
+// Between slurmdbd's records and the settings of setup::Entity.
+#pragma once
+
+#include "../undeclared.hpp"
+#include "burro/setup/accounting.hpp"
+#include "burro/slurm/database.hpp"
+
+#include <deque>
+
+namespace burro::slurm {
+
+/// Records name QOS and resources by number.
+struct Numbering {
+    using Ids = std::map<std::string, std::uint32_t>;
+
+    Ids qos;
+    Ids resources; ///< By names such as "cpu" and "gres/gpu".
+};
+
+setup::Settings settings_of(const slurmdb_qos_rec_t& qos, const Numbering& numbering);
+setup::Settings settings_of(const slurmdb_assoc_rec_t& account, const Numbering& numbering);
+
+/// Fills in records, and owns what they then point to. Throws Error for a name that slurmdbd does not know.
+class RecordWriter {
+public:
+    explicit RecordWriter(const Numbering& numbering) : m_numbering(numbering) {}
+
+    slurmdb_qos_rec_t qos(const setup::Settings& settings, const setup::Settings& before = {});
+    slurmdb_assoc_rec_t account(const setup::Settings& settings);
+    char* keep(std::string text) { return m_texts.emplace_back(std::move(text)).data(); }
+
+private:
+    [[nodiscard]] Strings qos_ids(const std::string& names, std::string_view sign = "") const;
+    xlist* keep_list(const Strings& items) { return m_lists.emplace_back(string_list(items)).get(); }
+
+    const Numbering& m_numbering;
+    std::deque<std::string> m_texts;
+    std::vector<OwnedList<char>> m_lists;
+};
+
+} // namespace burro::slurm

@@ -1,0 +1,205 @@
+#include "burro/slurm/queue.hpp"
+
+#include "burro/base/hosts.hpp"
+#include "burro/policy/gres.hpp"
+#include "calls.hpp"
+#include "undeclared.hpp"
+
+#include <algorithm>
+#include <span>
+
+namespace burro::slurm {
+namespace {
+
+Timestamp timestamp(time_t seconds) {
+    return Timestamp{Seconds{seconds}};
+}
+
+QueuedJob::Wait wait_of(const slurm_job_info_t& job) {
+    using Wait = QueuedJob::Wait;
+    // Slurm's reason can lag behind these two.
+    if (job.priority == 0) {
+        return Wait::held;
+    }
+    if (timestamp(job.eligible_time) > now()) {
+        return Wait::begin_time;
+    }
+    switch (job.state_reason) {
+    case WAIT_RESOURCES:
+        return Wait::resources;
+    case WAIT_NO_REASON:
+    case WAIT_TIME: // which has come
+        return Wait::untried;
+    case WAIT_PRIORITY:
+        return Wait::turn;
+    case WAIT_QOS_GRP_CPU:
+        return Wait::cpu_cap;
+    case WAIT_QOS_GRP_MEM:
+        return Wait::memory_cap;
+    case WAIT_DEPENDENCY:
+        return Wait::dependency;
+    case WAIT_NODE_NOT_AVAIL:
+    case WAIT_RESERVATION:
+        return Wait::node;
+    default:
+        return Wait::other;
+    }
+}
+
+/// Slurm 24.11 dropped the public way to ask. The bitmap of cores is the first member of the private record in
+/// every release from 22.05 to 26.05.
+std::vector<unsigned> cores_of(const job_resources_t& resources) {
+    bitstr_t* bitmap = *reinterpret_cast<bitstr_t* const*>(&resources);
+    std::vector<unsigned> cores;
+    for (unsigned core = 0; bitmap != nullptr && core < slurm_bit_size(bitmap); ++core) {
+        if (slurm_bit_test(bitmap, core) != 0) {
+            cores.push_back(core);
+        }
+    }
+    return cores;
+}
+
+/// Reads "cpu=2,mem=4G,gres/gpu=1", and the GPUs' models from wherever Slurm has them.
+void read_resources(const slurm_job_info_t& job, QueuedJob& result) {
+    const char* resources = result.holds_resources() ? job.tres_alloc_str : job.tres_req_str;
+    result.cpus = parse_number<unsigned>(resource_in(resources, "cpu")).value_or(0);
+    if (const auto memory = resource_in(resources, "mem"); !memory.empty()) {
+        result.memory = parse_size(memory);
+    }
+    const unsigned gpu_count = parse_number<unsigned>(resource_in(resources, "gres/gpu")).value_or(0);
+    if (result.holds_resources() && job.job_resrcs != nullptr && job.num_nodes == 1) {
+        result.cores = cores_of(*job.job_resrcs);
+    }
+    if (result.holds_resources() && job.gres_detail_cnt > 0) {
+        for (const char* on_node : std::span(job.gres_detail_str, job.gres_detail_cnt)) {
+            for (const auto& [model, count] : parse_gres(view(on_node)).gpus) {
+                result.gpus[model] += count;
+            }
+        }
+    } else if (gpu_count > 0) {
+        for (const char* request : {job.tres_per_node, job.tres_per_job, job.tres_per_socket, job.tres_per_task}) {
+            result.gpus.merge(parse_gres(view(request)).gpus);
+        }
+        if (result.gpus.size() <= 1) {
+            result.gpus = {{result.gpus.empty() ? "" : result.gpus.begin()->first, gpu_count}};
+        }
+    }
+}
+
+std::optional<QueuedJob::State> state_of(const slurm_job_info_t& job) {
+    const auto base = job.job_state & JOB_STATE_BASE;
+    if ((job.job_state & JOB_COMPLETING) != 0) {
+        return QueuedJob::State::completing;
+    }
+    if (base > JOB_SUSPENDED) {
+        return std::nullopt;
+    }
+    return base == JOB_PENDING   ? QueuedJob::State::pending
+           : base == JOB_RUNNING ? QueuedJob::State::running
+                                 : QueuedJob::State::suspended;
+}
+
+Queue to_queue(job_info_msg_t* message) {
+    const Owned<job_info_msg_t> owned(message, slurm_free_job_info_msg);
+    Queue queue;
+    for (const auto& job : std::span(message->job_array, message->record_count)) {
+        const auto state = state_of(job);
+        if (!state) {
+            continue;
+        }
+        queue.push_back({
+            .id = JobId{job.job_id},
+            .label = job.array_task_id == NO_VAL ? std::to_string(job.job_id)
+                                                 : fmt::format("{}_{}", job.array_job_id, job.array_task_id),
+            .owner = Uid{job.user_id},
+            .session = job.alloc_sid,
+            .name = std::string(view(job.name)),
+            .account = std::string(view(job.account)),
+            .qos = std::string(view(job.qos)),
+            .partition = std::string(view(job.partition)),
+            .reservation = std::string(view(job.resv_name)),
+            .comment = std::string(view(job.comment)),
+            .nodes = std::string(view(job.nodes)),
+            .reason = job.state_desc != nullptr ? job.state_desc
+                                                : slurm_job_state_reason_string(job_state_reason(job.state_reason)),
+            .dependency = std::string(view(job.dependency)),
+            .restarts = job.restart_cnt,
+            .state = *state,
+            .wait = wait_of(job),
+            .priority = job.priority,
+            .held_by_owner = job.priority == 0 && job.state_reason == WAIT_HELD_USER,
+            .is_script = job.batch_flag != 0,
+            .is_waiting_array = job.array_task_str != nullptr,
+            .requeueable = job.batch_flag != 0 && job.requeue != 0,
+            .submitted = timestamp(job.submit_time),
+            .eligible = timestamp(job.eligible_time),
+            .started = timestamp(job.start_time),
+            // Slurm moves the end of a paused job only when it resumes.
+            .ends = timestamp(job.end_time) +
+                    (state == QueuedJob::State::suspended ? now() - timestamp(job.suspend_time) : Seconds{}),
+            .time_limit = Minutes{job.time_limit},
+        });
+        read_resources(job, queue.back());
+    }
+    return queue;
+}
+
+} // namespace
+
+Queue load_queue() {
+    Timestamp never;
+    return *load_queue_if_changed(never);
+}
+
+Queue load_queue_of(Uid owner) {
+    initialise();
+    job_info_msg_t* message = nullptr;
+    check(slurm_load_job_user(&message, raw(owner), SHOW_ALL | SHOW_DETAIL), "list the jobs");
+    return to_queue(message);
+}
+
+Queue load_family(JobId job) {
+    initialise();
+    job_info_msg_t* message = nullptr;
+    const int status = (slurm_load_job)(&message, slurm_id(job), SHOW_ALL | SHOW_DETAIL);
+    if (status != SLURM_SUCCESS && errno == ESLURM_INVALID_JOB_ID) {
+        return {};
+    }
+    check(status, "describe the job");
+    return to_queue(message);
+}
+
+std::optional<QueuedJob> load_job(JobId job) {
+    const Queue jobs = load_family(job);
+    const auto found = std::ranges::find(jobs, job, &QueuedJob::id);
+    return found == jobs.end() ? std::nullopt : std::optional(*found);
+}
+
+std::optional<Queue> load_queue_if_changed(Timestamp& seen) {
+    initialise();
+    job_info_msg_t* message = nullptr;
+    const int status = slurm_load_jobs(seen.time_since_epoch().count(), &message, SHOW_ALL | SHOW_DETAIL | SHOW_LOCAL);
+    if (status != SLURM_SUCCESS && errno == SLURM_NO_CHANGE_IN_DATA) {
+        return std::nullopt;
+    }
+    check(status, "list the jobs");
+    seen = timestamp(message->last_update);
+    return to_queue(message);
+}
+
+std::vector<Reservation> load_reservations(const Machine& machine) {
+    initialise();
+    reserve_info_msg_t* message = nullptr;
+    check(slurm_load_reservations(0, &message), "list the reservations");
+    const Owned<reserve_info_msg_t> owned(message, slurm_free_reservation_info_msg);
+    std::vector<Reservation> reservations;
+    for (const auto& entry : std::span(message->reservation_array, message->record_count)) {
+        if (contains(expand_hosts(std::string(view(entry.node_list))), machine.name)) {
+            reservations.push_back({entry.name, timestamp(entry.start_time), timestamp(entry.end_time),
+                                    entry.core_spec_cnt > 0 ? std::min(entry.core_cnt, machine.cpus) : machine.cpus});
+        }
+    }
+    return reservations;
+}
+
+} // namespace burro::slurm

@@ -1,0 +1,33 @@
+// What libslurm exports for its own commands, from 22.05 to 26.05, but does not declare in its public headers.
+#pragma once
+
+#include <slurm/slurm.h>
+#include <slurm/slurmdb.h>
+
+extern "C" {
+extern slurm_conf_t slurm_conf;
+void slurm_xfree_ptr(void* memory);
+time_t slurm_parse_time(const char* text, int in_the_past);
+int slurm_time_str2mins(const char* text);
+void slurm_make_time_str(time_t* time, char* text, int size);
+void slurm_convert_num_unit2(double number, char* text, int size, int unit, int to_unit, int divisor, uint32_t flags);
+char* slurm_hostlist_nth(hostlist* hosts, int index);
+char* slurm_job_state_string(uint32_t state);
+char* slurm_job_state_string_compact(uint32_t state);
+char* slurm_step_layout_type_name(task_dist_states_t distribution);
+const char* slurm_preempt_mode_string(uint16_t mode);
+uint16_t slurm_preempt_mode_num(const char* mode);
+int64_t slurm_bit_size(bitstr_t* bitmap);
+int slurm_bit_test(bitstr_t* bitmap, int64_t bit);
+char* slurmdb_qos_flags_str(uint32_t flags);
+char* slurmdb_get_job_id_str(slurmdb_job_rec_t* job);
+char* slurmdb_job_flags_str(uint32_t flags);
+char* slurmdb_make_tres_string_from_simple(char* tres, xlist* known, int to_unit, uint32_t convert_flags,
+                                           uint32_t tres_flags, char* nodes);
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(24, 5, 0)
+const char* slurm_job_state_reason_string(job_state_reason reason);
+#else
+char* slurm_job_reason_string(job_state_reason reason);
+#define slurm_job_state_reason_string slurm_job_reason_string
+#endif
+}

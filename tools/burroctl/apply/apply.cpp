@@ -1,0 +1,68 @@
+#include "../commands.hpp"
+#include "burro/base/error.hpp"
+#include "burro/host/users.hpp"
+#include "burro/link/paths.hpp"
+#include "plan.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+namespace burro {
+namespace {
+
+/// Only root can open the file, so no user can hold the lock.
+Fd lock_out_other_runs() {
+    if (current_uid() != Uid::root) {
+        throw Error("only root may change Slurm's configuration; `burroctl plan` shows what would change");
+    }
+    ::umask(022);
+    std::filesystem::create_directories(paths::state_dir);
+    Fd lock(::open((Path(paths::state_dir) / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+    if (!lock || ::flock(lock.get(), LOCK_EX) != 0) {
+        throw_errno("cannot lock {}", paths::state_dir);
+    }
+    return lock;
+}
+
+void check_no_job_is_lost(const Plan& plan) {
+    if (!plan.obstacles.empty()) {
+        throw Error("nothing was changed, because jobs would be lost:\n  {}", join(plan.obstacles, "\n  "));
+    }
+}
+
+int run_plan(const ApplyOptions& options, const std::function<Plan()>& make_plan) {
+    const Fd lock = options.check ? Fd() : lock_out_other_runs();
+    Plan plan = make_plan();
+    fmt::print("{}", options.json ? describe_as_json(plan, options.diff) : describe(plan, options.diff));
+    check_no_job_is_lost(plan);
+    const bool changes = plan.changes_anything();
+    if (changes && !options.check) {
+        std::fflush(stdout);
+        if (plan.groundwork) {
+            plan.groundwork->lay();
+            // The database may be an old one, which only now can be read.
+            plan = make_plan();
+            check_no_job_is_lost(plan);
+        }
+        carry_out(plan);
+    }
+    if (!options.json) {
+        fmt::print("{}\n", !changes        ? "Nothing to change."
+                           : options.check ? "This is a plan; nothing was changed."
+                                           : "Done.");
+    }
+    return 0;
+}
+
+} // namespace
+
+int run_apply(const ApplyOptions& options) {
+    return run_plan(options, [&] { return plan_apply(options.policy); });
+}
+
+int run_revert(const ApplyOptions& options) {
+    return run_plan(options, plan_revert);
+}
+
+} // namespace burro

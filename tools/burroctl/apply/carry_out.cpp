@@ -1,0 +1,173 @@
+#include "plan.hpp"
+
+#include "burro/host/log.hpp"
+#include "burro/host/process.hpp"
+#include "burro/link/control_client.hpp"
+#include "burro/machine/logins.hpp"
+#include "burro/slurm/limits.hpp"
+#include "machine_plan.hpp"
+
+#include <fmt/chrono.h>
+#include <unistd.h>
+
+#include <thread>
+
+namespace burro {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+
+/// slurmctld drains a node whose slurmd, not yet restarted, reports fewer GPUs than the new slurm.conf has.
+void resume_if_drained_meanwhile(const std::string& node) {
+    if (node.empty() || !run_process({"sinfo", "--noheader", "--nodes=" + node, "--format=%E"})
+                             .out.starts_with("gres/gpu count reported lower")) {
+        return;
+    }
+    // It refuses until the new slurmd has registered, and for ever if the GPUs really are missing.
+    for (int tries = 0; tries < 50 && !succeeds({"scontrol", "update", "NodeName=" + node, "State=RESUME"}); ++tries) {
+        std::this_thread::sleep_for(100ms);
+    }
+}
+
+void reload_slurm(const Plan& plan, setup::Reload reload, bool with_slurmd) {
+    if (reload == setup::Reload::none) {
+        return;
+    }
+    if (plan.is_controller) {
+        output_of(reload == setup::Reload::restart ? Strings{"systemctl", "restart", "slurmctld"}
+                                                   : Strings{"scontrol", "reconfigure"});
+        await("slurmctld", [] { return succeeds({"scontrol", "ping"}); });
+    }
+    if (with_slurmd && reload == setup::Reload::restart) {
+        output_of({"systemctl", "restart", "slurmd"});
+        await("slurmd", [] { return succeeds({"scontrol", "show", "slurmd"}); });
+        resume_if_drained_meanwhile(plan.node);
+    }
+}
+
+void back_up(const std::vector<FileChange>& files) {
+    const std::string name = fmt::format("{:%Y%m%dT%H%M%S}Z", fmt::gmtime(std::time(nullptr)));
+    Path folder = Path(paths::backup_dir) / name;
+    for (int number = 2; fs::exists(folder); ++number) {
+        folder.replace_filename(fmt::format("{}-{}", name, number));
+    }
+    for (const auto& file : files) {
+        if (!file.before.empty()) {
+            const Path copy = folder / file.path.relative_path();
+            fs::create_directories(copy.parent_path());
+            fs::permissions(folder, fs::perms::owner_all);
+            write_atomically(copy, file.before, 0600);
+        }
+    }
+}
+
+/// A new file comes before the line that includes it, and an old one goes after that line has gone.
+void write_files(std::vector<FileChange> files) {
+    std::ranges::stable_sort(files, {}, [](const FileChange& file) {
+        return file.before.empty() ? 0 : file.after.empty() ? 2 : 1;
+    });
+    for (const auto& file : files) {
+        const Path target = fs::weakly_canonical(file.path); // a link stays a link
+        if (file.after.empty()) {
+            fs::remove(target);
+        } else if (read_file(target) != file.after) {
+            fs::create_directories(target.parent_path());
+            write_atomically(target, file.after);
+        }
+    }
+    std::erase_if(files,
+                  [](const FileChange& file) { return file.path.parent_path().parent_path() != machine::unit_folder; });
+    for (const auto& file : files) {
+        ::rmdir(file.path.parent_path().c_str()); // only an empty one goes
+    }
+    if (!files.empty()) {
+        output_of({"systemctl", "daemon-reload"});
+    }
+}
+
+void set_access(const std::vector<FileChange>& folders, std::string FileChange::* list) {
+    for (const auto& folder : folders) {
+        output_of({"setfacl", "--set", folder.*list, folder.path});
+    }
+}
+
+void set_services(const char* verb, const Strings& services) {
+    for (const auto& service : services) {
+        output_of({"systemctl", verb, "--now", service});
+        if (service == machine_service && view(verb) == "disable") {
+            release_machine();
+        }
+    }
+}
+
+bool burrod_answers() {
+    try {
+        control::ask(control::who_am_i, 5s);
+        return true;
+    } catch (const Unreachable&) {
+        return false;
+    }
+}
+
+void advance(const Plan& plan, bool with_slurmd) {
+    set_services("disable", plan.stop_services);
+    slurm::change_entities(plan.accounting);
+    write_files(plan.files);
+    set_access(plan.access, &FileChange::after);
+    set_services("enable", plan.start_services);
+    // Users get their accounts before Slurm starts to ask for them.
+    if (plan.needs_burrod) {
+        await("burrod-control", burrod_answers);
+        control::ask(control::settle, 600s);
+    }
+    stop_if_interrupted();
+    reload_slurm(plan, plan.reload, with_slurmd);
+    stop_if_interrupted();
+}
+
+void roll_back(const Plan& plan, bool with_slurmd) {
+    set_services("disable", plan.start_services);
+    auto files = plan.files;
+    for (auto& file : files) {
+        std::swap(file.before, file.after);
+    }
+    set_access(plan.access, &FileChange::before);
+    write_files(files);
+    reload_slurm(plan, plan.reload == setup::Reload::none ? plan.reload : setup::Reload::restart, with_slurmd);
+    for (const auto& change : setup::undone(plan.accounting)) {
+        try {
+            slurm::change_entities({change});
+        } catch (const Error&) { // NOLINT(bugprone-empty-catch): slurmdbd refuses to undo a change that was never made
+        }
+    }
+    set_services("enable", plan.stop_services);
+}
+
+} // namespace
+
+void carry_out(const Plan& plan) {
+    const bool with_slurmd = is_active("slurmd");
+    back_up(plan.files);
+    defer_signals();
+    if (plan.reload != setup::Reload::none) {
+        write_atomically(unfinished_marker, "");
+    }
+    try {
+        advance(plan, with_slurmd);
+    } catch (const std::exception& error) {
+        log("burroctl: {}", error.what());
+        ignore_signals(); // a second Ctrl-C must not stop the way back
+        roll_back(plan, with_slurmd);
+        fs::remove(unfinished_marker);
+        throw Error("the change was rolled back, and Slurm runs as before");
+    }
+    fs::remove(unfinished_marker);
+    slurm::change_entities(plan.gpu_limits);
+    for (Strings command : plan.removals) {
+        command.insert(command.begin(), {"sacctmgr", "--immediate"});
+        output_of(command);
+    }
+}
+
+} // namespace burro

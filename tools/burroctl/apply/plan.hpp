@@ -1,0 +1,63 @@
+#pragma once
+
+#include "burro/host/file.hpp"
+#include "burro/setup/accounting.hpp"
+#include "burro/setup/impact.hpp"
+#include "groundwork.hpp"
+#include "services.hpp"
+
+namespace burro {
+
+/// An empty text stands for no file.
+struct FileChange {
+    Path path;
+    std::string before;
+    std::string after;
+};
+
+/// All that `apply` or `revert` would do, in the order in which it is done.
+struct Plan {
+    bool is_controller = true;
+    bool needs_burrod = false;
+    std::string node;    ///< This host's name in slurm.conf.
+    std::string cluster; ///< Its name in slurmdbd.
+    std::optional<Groundwork> groundwork;
+    Strings stop_services;
+    setup::AccountingChanges accounting;
+    std::vector<FileChange> files;
+    std::vector<FileChange> access; ///< Folders, with their access lists as setfacl takes them.
+    Strings start_services;
+    Strings enrolments; ///< In words; burrod makes them.
+    setup::Reload reload = setup::Reload::none;
+    // These two must wait until slurmctld has the new files.
+    setup::AccountingChanges gpu_limits;
+    std::vector<Strings> removals; ///< Arguments of sacctmgr, which guards against removing what is in use.
+
+    Strings conflicts;
+    Strings notes;
+    /// What the policy asks for and cannot have yet, each with what to do about it.
+    std::vector<std::pair<std::string, std::string>> gaps;
+    Strings obstacles; ///< Any of these stops the plan from being carried out.
+
+    [[nodiscard]] bool changes_anything() const {
+        return groundwork || !stop_services.empty() || !accounting.empty() || !files.empty() || !access.empty() ||
+               !start_services.empty() || !enrolments.empty() || reload != setup::Reload::none || !gpu_limits.empty() ||
+               !removals.empty();
+    }
+};
+
+/// Exists from the first change to a file until the daemons have read it.
+inline const Path unfinished_marker = "/var/lib/burro/unfinished";
+
+Policy read_policy(const Path& policy_file);
+
+Plan plan_apply(const Path& policy_file);
+Plan plan_revert();
+
+std::string describe(const Plan& plan, bool with_diffs);
+std::string describe_as_json(const Plan& plan, bool with_diffs);
+
+/// Backs up, changes and restarts. If that fails or is interrupted, it puts the files back and throws.
+void carry_out(const Plan& plan);
+
+} // namespace burro

@@ -1,0 +1,97 @@
+#include "plan_accounts.hpp"
+
+#include "burro/host/directory.hpp"
+#include "burro/slurm/limits.hpp"
+
+#include <algorithm>
+
+namespace burro {
+namespace {
+
+using Kind = setup::Entity::Kind;
+
+Strings preview_enrolments(const Cluster& cluster, const People& everyone) {
+    std::map<std::string, Strings> users_by_change;
+    const auto note = [&](const std::string& name, const EnrolmentChange& change) {
+        if (!change.add.empty()) {
+            users_by_change["add to " + change.add].push_back(name);
+        } else if (!change.user_class && !change.remove.empty()) {
+            users_by_change["remove from " + change.remove.front() + " once their jobs have ended"].push_back(name);
+        }
+    };
+    Directory directory;
+    for (const Pool& pool : cluster.pools) {
+        People people = everyone;
+        choose_people_to_settle(pool, people);
+        directory.look_up(pool.policy.project, people);
+        for (const auto& [name, person] : people) {
+            note(name, settle_enrolment(pool, person));
+        }
+    }
+    People people = cluster.common_account().empty() ? People{} : everyone;
+    directory.look_up({}, people);
+    for (const auto& [name, person] : people) {
+        note(name, settle_common_account(cluster, person));
+    }
+    Strings lines;
+    for (const auto& [change, users] : users_by_change) {
+        lines.push_back(change + ": " + join(users, ", "));
+    }
+    return lines;
+}
+
+Strings names_of_ours(const setup::Entities& entities, Kind kind) {
+    Strings names;
+    for (const auto& entity : entities) {
+        if (entity.kind == kind && entity.is_ours()) {
+            names.push_back(entity.name);
+        }
+    }
+    return names;
+}
+
+} // namespace
+
+setup::Entities plan_accounts(const Cluster& cluster, const People& everyone, Plan& plan) {
+    plan.enrolments = preview_enrolments(cluster, everyone);
+    auto entities = plan.groundwork ? setup::Entities{} : slurm::load_entities();
+    const auto wanted = setup::design_accounting(cluster);
+    plan.accounting = setup::accounting_changes(entities, wanted);
+    plan.gpu_limits = setup::take_gpu_limits(plan.accounting);
+
+    std::erase_if(entities, std::not_fn(&setup::Entity::is_ours));
+    entities.insert(entities.end(), wanted.begin(), wanted.end());
+    return entities;
+}
+
+void plan_removal_of_accounts(const People& everyone, Plan& plan) {
+    const auto entities = slurm::load_entities();
+    const Strings accounts = names_of_ours(entities, Kind::account);
+    Strings only_in_ours;
+    std::map<std::string, Strings> by_new_default;
+    for (const auto& [name, person] : everyone) {
+        const auto own =
+            std::ranges::find_if(person.accounts, [&](const auto& account) { return !contains(accounts, account); });
+        if (own == person.accounts.end()) {
+            only_in_ours.push_back(name);
+        } else if (contains(accounts, person.default_account)) {
+            by_new_default[*own].push_back(name);
+        }
+    }
+
+    const std::string here = "Cluster=" + plan.cluster;
+    const auto call = [&](const char* verb, const char* kind, const Strings& names, Strings words) {
+        if (!names.empty()) {
+            words.insert(words.begin(), {verb, kind, join(names, ",")});
+            plan.removals.push_back(std::move(words));
+        }
+    };
+    for (const auto& [account, users] : by_new_default) {
+        call("modify", "user", users, {here, "set", "DefaultAccount=" + account});
+    }
+    call("delete", "user", only_in_ours, {here});
+    call("delete", "account", accounts, {here});
+    call("delete", "qos", names_of_ours(entities, Kind::qos), {});
+}
+
+} // namespace burro

@@ -1,0 +1,65 @@
+#include "this_host.hpp"
+
+#include "burro/base/error.hpp"
+#include "burro/build_info.hpp"
+#include "burro/host/users.hpp"
+#include "burro/slurm/queue.hpp"
+#include "burro/slurm/session.hpp"
+#include "plan.hpp"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+
+namespace burro {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// With MpiDefault=pmix and a plugin that cannot load its library, every srun would fail. The plugin opens
+/// the library by name, and which name depends on how it was built.
+bool slurm_can_load_pmix() {
+    const auto plugin = read_file(Path(build_info::plugin_dir) / "mpi_pmix.so");
+    const auto found = plugin ? plugin->find("libpmix.so") : std::string::npos;
+    if (found == std::string::npos) {
+        return false;
+    }
+    const char* library = plugin->c_str() + plugin->rfind('\0', found) + 1;
+    return ::dlopen(library, RTLD_LAZY | RTLD_LOCAL) != nullptr;
+}
+
+bool partition_has_jobs(const std::string& name) {
+    static const Queue queue = is_active("slurmctld") ? slurm::load_queue() : Queue{};
+    return std::ranges::count(queue, name, &QueuedJob::partition) > 0;
+}
+
+} // namespace
+
+setup::Host inspect_host() {
+    const Path mail_program = Path(build_info::libexec_dir) / "burro-mail";
+    return {
+        .name = short_host_name(),
+        .has_cgroups = fs::exists("/sys/fs/cgroup/cgroup.controllers") || fs::exists("/sys/fs/cgroup/memory"),
+        .has_pmix = slurm_can_load_pmix(),
+        .runs_slurmd = is_active("slurmd"),
+        .runs_slurmctld = is_active("slurmctld"),
+        .spank_plugin = Path(build_info::plugin_dir) / "spank_burro.so",
+        .mail_program = fs::exists(mail_program) ? mail_program : "",
+        .partition_has_jobs = partition_has_jobs,
+    };
+}
+
+std::optional<std::string> read_from_disk(const Path& path) {
+    return read_file(path);
+}
+
+Path required_slurm_conf() {
+    const Path path = fs::absolute(slurm::config_path());
+    if (!fs::exists(path)) {
+        throw Error("there is no {}. `burroctl init` writes one for a new machine; SLURM_CONF names another path",
+                    path.string());
+    }
+    return path;
+}
+
+} // namespace burro

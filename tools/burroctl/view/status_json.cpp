@@ -1,0 +1,96 @@
+#include "../json.hpp"
+#include "status.hpp"
+
+namespace burro::status {
+namespace {
+
+Document percent(std::optional<double> share) {
+    return share ? Document(std::round(*share * 1000) / 10) : Document();
+}
+
+Document document_of(const Efficiency& use) {
+    return {{"cpu", percent(use.cpu.fraction())},
+            {"memory", percent(use.memory.fraction())},
+            {"gpu", percent(use.gpu.fraction())}};
+}
+
+using burro::document_of;
+
+void add_jobs(Document& out, const Section& section) {
+    std::map<Uid, std::string> names;
+    const auto entry_for = [&](const QueuedJob& job) -> Document {
+        if (!names.contains(job.owner)) {
+            names[job.owner] = shown_name(job.owner);
+        }
+        return {{"job", job.label},
+                {"name", job.name},
+                {"user", names[job.owner]},
+                {"partition", job.partition},
+                {"state", name_of(job.state)},
+                {"size", document_of(resources_of(job))}};
+    };
+    for (const char* list : {"users", "running", "waiting"}) {
+        out[list] = Document::array();
+    }
+    for (const auto& holder : section.holders) {
+        out["users"].push_back({{"user", holder.name},
+                                {"jobs", holder.jobs},
+                                {"held", document_of(holder.held)},
+                                {"efficiency", document_of(holder.use)}});
+    }
+    for (const auto* job : section.running) {
+        out["running"].emplace_back(entry_for(*job))["efficiency"] = document_of(section.use.at(job->id));
+    }
+    for (const auto* job : section.waiting) {
+        out["waiting"].emplace_back(entry_for(*job))["why"] = explain_wait(*job);
+    }
+}
+
+Document document_of(const Section& section) {
+    const auto unless_hidden = [&](const Resources& amount) {
+        return section.nodes.empty() ? Document() : document_of(amount);
+    };
+    Document out{{"pool", section.pool != nullptr ? Document(section.pool->policy.pool) : Document()},
+                 {"nodes", Document::array()},
+                 {"size", unless_hidden(section.size)},
+                 {"held", unless_hidden(section.held)},
+                 {"free", unless_hidden(section.free)},
+                 {"tracks_memory", section.tracks_memory()},
+                 {"reboot", section.reboot ? Document(section.reboot->time.time_since_epoch().count()) : Document()},
+                 {"gpus", Document::array()},
+                 {"could_start", Document::array()}};
+    for (const auto* node : section.nodes) {
+        out["nodes"].push_back(
+            {{"name", node->name}, {"outage", node->outage.empty() ? Document() : Document(node->outage)}});
+    }
+    for (const auto& card : section.cards) {
+        out["gpus"].push_back({{"number", card.ordinal},
+                               {"job", raw(card.holder.value_or(JobId{}))},
+                               {"load", percent(card.load)},
+                               {"memory_bytes", card.used ? Document(card.used->count) : Document()}});
+    }
+    for (const auto& offer : section.offers) {
+        const Policy& policy = section.pool->policy;
+        out["could_start"].push_back(
+            {{"partition", offer.track == Track::interactive ? policy.interactive.partition : policy.batch.partition},
+             {"size", document_of(offer.room.free)},
+             {"gpus_on_loan", offer.room.borrowed_gpus},
+             {"time_limit_seconds", offer.room.time_limit.count()},
+             {"jobs_ahead", offer.jobs_ahead},
+             {"options", offer.has_room() ? Document(as_options(offer.room, *section.pool)) : Document()}});
+    }
+    add_jobs(out, section);
+    return out;
+}
+
+} // namespace
+
+std::string json_of(const Survey& survey, const std::vector<Section>& sections) {
+    Document out{{"private", survey.may_hide_jobs}, {"pools", Document::array()}};
+    for (const auto& section : sections) {
+        out["pools"].push_back(document_of(section));
+    }
+    return printed(out);
+}
+
+} // namespace burro::status

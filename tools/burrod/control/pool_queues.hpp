@@ -1,0 +1,30 @@
+#pragma once
+
+#include "burro/policy/cluster.hpp"
+#include "burro/policy/queue.hpp"
+
+#include <atomic>
+#include <memory>
+
+namespace burro {
+
+/// Each pool's jobs, as last loaded. One thread refreshes them, and any may read them.
+class PoolQueues {
+public:
+    struct View {
+        Queue jobs;
+        bool has_claim = false; ///< A member may want GPUs back, unless the node or a reservation is in the way.
+    };
+
+    void refresh(const Cluster& cluster);
+    /// Empty until a refresh has had the pool.
+    [[nodiscard]] std::shared_ptr<const View> of(const std::string& pool) const;
+
+private:
+    using Views = std::map<std::string, View>;
+
+    Timestamp m_seen;
+    std::atomic<std::shared_ptr<const Views>> m_views = std::make_shared<const Views>();
+};
+
+} // namespace burro

@@ -1,0 +1,136 @@
+#include "job.hpp"
+
+#include "burro/base/error.hpp"
+#include "burro/host/log.hpp"
+#include "burro/host/users.hpp"
+#include "burro/link/control_client.hpp"
+#include "burro/link/published.hpp"
+#include "burro/link/standing.hpp"
+#include "burro/machine/reboot.hpp"
+#include "burro/policy/admission.hpp"
+#include "burro/slurm/accounting.hpp"
+#include "burro/slurm/queue.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+namespace burro {
+namespace {
+
+/// False where there is nobody to ask.
+bool agrees_to(const std::string& question) {
+    if (::isatty(STDIN_FILENO) == 0) {
+        return false;
+    }
+    fmt::print(stderr, "{} [Y/n] ", question);
+    std::array<char, 64> answer{};
+    return ::read(STDIN_FILENO, answer.data(), answer.size() - 1) > 0 &&
+           contains({"", "y", "yes"}, lower(trim(answer.data())));
+}
+
+void offer_to_end_before_reboot(const std::optional<Reboot>& reboot, Seconds usual_time, SinterArguments& arguments) {
+    if (!reboot) {
+        return;
+    }
+    const Minutes limit = arguments.time.empty()  ? std::chrono::ceil<Minutes>(usual_time)
+                          : arguments.time == "0" ? JobRequest::unlimited
+                                                  : accounting::parse_time_limit(arguments.time);
+    if (!reboot->holds_up(limit, now())) {
+        return;
+    }
+    log("sinter: {}", machine::explain_reboot(*reboot, now()));
+    if (reboot->longest_job(now()) > Minutes{0} && agrees_to("Start now, with that shorter time?")) {
+        // The answer may have taken a while.
+        arguments.salloc_options.push_back("--time=" + slurm_time(std::max(reboot->longest_job(now()), Minutes{1})));
+    }
+}
+
+void offer_enrolment(const Cluster& cluster) {
+    if ((cluster.policy.profile == Profile::project && cluster.partitions.empty()) ||
+        !agrees_to("You have no Slurm account on this machine yet. Create one now?")) {
+        throw Error("you have no Slurm account here yet. {}",
+                    how_to_enrol(cluster.partitions.empty() ? cluster.pools.front().policy : Policy{}));
+    }
+    log("{}", control::ask(control::enrol));
+}
+
+/// The pool that a session with no -p belongs in: this host's, or the user's own. Null for an ordinary partition.
+const Pool* pool_for_session(const Cluster& cluster, const OwnStanding& standing) {
+    const Pool* own = cluster.pool_on(cluster.here.node);
+    if (own != nullptr && standing(*own) != UserClass::external) {
+        return own;
+    }
+    const Pool* home = home_pool(cluster, standing);
+    return home != nullptr || !cluster.partitions.empty() ? home : own != nullptr ? own : &cluster.pools.front();
+}
+
+} // namespace
+
+Strings salloc_command(SinterArguments arguments) {
+    const Cluster cluster = applied_cluster();
+    OwnStanding standing;
+    if (cluster.needs_accounts() && standing.is_known() && !standing.has_account()) {
+        offer_enrolment(cluster);
+        standing = {};
+    }
+    const Pool* pool = arguments.partition.empty() ? pool_for_session(cluster, standing)
+                                                   : cluster.pool_of_partition(arguments.partition);
+    Seconds usual_time = (pool != nullptr ? pool->policy : cluster.policy).interactive.default_time;
+    const std::string partition = !arguments.partition.empty() ? arguments.partition
+                                  : pool != nullptr            ? pool->policy.interactive.partition
+                                                               : "";
+    if (pool != nullptr && standing(*pool) == UserClass::external) {
+        if (arguments.partition.empty()) {
+            throw Error("'{}' is for members of the project. Use `sinter -p {}`; that job may be paused or reclaimed "
+                        "for a member.",
+                        partition, pool->policy.batch.partition);
+        }
+        if (pool->is_batch(partition) && arguments.command.empty()) {
+            log("sinter: this job may be slowed or paused while members need its cores, and ended if they need its "
+                "GPU.");
+        }
+    }
+    if (pool != nullptr && pool->machine.name == cluster.here.node) {
+        // On the node itself the display is within reach as it is, and Slurm may have no forwarding set up.
+        std::erase_if(arguments.salloc_options, [](const std::string& option) { return option.starts_with("--x11"); });
+        offer_to_end_before_reboot(machine::published_reboot(), usual_time, arguments);
+    } else if (pool != nullptr) {
+        offer_to_end_before_reboot(machine::reserved_reboot(*pool), usual_time, arguments);
+    }
+    if (const Partition* ordinary =
+            cluster.partition_named(route(cluster, standing, {.partition = partition, .interactive = true}))) {
+        usual_time = std::min(usual_time, ordinary->rules.max_time.value_or(usual_time));
+    }
+    // salloc lets a later option win, so the user's come last. With no partition, the plugin chooses one that suits.
+    Strings salloc{"salloc", "--quiet", "--job-name=sinter", "--time=" + slurm_time(usual_time)};
+    if (!partition.empty()) {
+        salloc.push_back("--partition=" + partition);
+    }
+    salloc.insert(salloc.end(), arguments.salloc_options.begin(), arguments.salloc_options.end());
+    return salloc;
+}
+
+JobId job_to_join(const std::string& wanted) {
+    Queue jobs = slurm::load_queue_of(current_uid());
+    std::erase_if(jobs, [&](const QueuedJob& job) {
+        return !job.holds_resources() ||
+               (!wanted.empty() && wanted != job.label && wanted != std::to_string(raw(job.id)));
+    });
+    if (jobs.empty()) {
+        throw Error("you have no running job{}", wanted.empty() ? "; `sinter` starts one" : " " + printable(wanted));
+    }
+    if (jobs.size() > 1) {
+        Strings labels;
+        std::ranges::transform(jobs, std::back_inserter(labels), &QueuedJob::label);
+        throw UsageError("you have several running jobs ({}). Name one: sinter --join {}", join(labels, ", "),
+                         labels.front());
+    }
+    if (jobs.front().state == QueuedJob::State::suspended) {
+        log("sinter: job {} is paused while another has its turn on the cores; waiting for it.", jobs.front().label);
+    }
+    return jobs.front().id;
+}
+
+} // namespace burro
