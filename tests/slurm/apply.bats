@@ -161,6 +161,21 @@ before_controller_starts() {
     same "$(as member1 sinter -- squeue -h -o '%l %m')" "1:00:00 200M"
 }
 
+@test "limits that were changed by hand are put back, and the admin's own stay" {
+    local before
+    sacctmgr -i modify qos burro-external set GrpTRES=node=7 MaxSubmitJobs=9
+    before=$(fingerprint && sacctmgr -nP show qos)
+    sacctmgr -i modify qos burro-external set MaxWall=-1 GrpTRES=mem=-1,cpu=1 Flags+=OverPartQOS Preempt=normal \
+        PreemptMode=cancel Priority=7 GrpSubmit=-1
+    sacctmgr -i modify qos burro-member set Preempt= Flags=-1
+    sacctmgr -i modify account burro-external set QOS+=burro-member DefaultQOS=burro-member
+    run -2 burroctl check accounts
+    has "$output" "modify qos burro-external set"
+    burroctl apply
+    same "$(fingerprint && sacctmgr -nP show qos)" "$before"
+    refused_job "" guest1 --qos=burro-member -t 3-0
+}
+
 @test "the sharing changes both ways without losing a job" {
     local jobs=() waiting
     policy "$open_project"

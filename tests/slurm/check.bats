@@ -1,11 +1,10 @@
-#!/usr/bin/env bats
 # sandbox:
 # shellcheck disable=SC2154  # bats sets $stderr
 
 load helpers
 
-# Usage: status_of CHECK
-status_of() {
+# Usage: verdict_of CHECK
+verdict_of() {
     { burroctl check --json || true; } | jq -r ".checks[] | select(.name == \"$1\") | .status"
 }
 
@@ -15,7 +14,7 @@ status_of() {
     has "$output" 'Nothing to change.'
     run -0 burroctl check
     same "${lines[0]}" 'burro ok'
-    same "$(status_of logins)" skipped
+    same "$(verdict_of logins)" skipped
 }
 
 @test "what keeps check from testing gives status 3" {

@@ -32,11 +32,7 @@ measured_wide() {
     started "$job" >&2
     for n in 1 2 3 4; do
         folder=/tmp/cgroups/$job/node$n
-        mkdir -p "$folder"
-        echo 'populated 1' >"$folder/cgroup.events"
-        printf 'user_usec %s000000\nsystem_usec 0\n' "$n" >"$folder/cpu.stat"
-        printf 'anon %s\nfile 0\n' $((n * 10 << 20)) >"$folder/memory.stat"
-        echo $((n * 10 << 20)) | tee "$folder/memory.peak" >"$folder/memory.current"
+        cpu_seconds=$n stand_in_cgroup "$folder" $((n * 10))
         on "node$n" env SEVERAL_NODES=1 OWNER="$(id -u member1)" /build/tests/vm/announce "$job" "$folder"
     done
     echo "$job"
@@ -45,10 +41,7 @@ measured_wide() {
 # Usage: end_on JOB NODE...
 end_on() {
     local node
-    for node in "${@:2}"; do
-        echo 'populated 0' >"/tmp/cgroups/$1/$node/cgroup.events"
-        : >"/tmp/cgroups/$1/$node/memory.current"
-    done
+    for node in "${@:2}"; do empty_stand_in "/tmp/cgroups/$1/$node"; done
 }
 
 # Usage: seen_by USER JOB EXPECTED   The CPU-seconds of each node, as the user gets them on the login host.
@@ -193,6 +186,18 @@ has_sent() {
     same "$(comments "$job" | grep -c .)" 1
     same "$(figure "$job" '[.state, .nodes[].name] | join(" ")')" "COMPLETED ${nodes[*]}"
     has "$(row "$(<"/home/member1/slurm-$job.out")" "Node node2")" "1 core, CPU"
+}
+
+@test "a node that the job gives back counts only while it was held" {
+    job=$(submit_wide --wrap 'srun workload truth burn 0.2; scontrol update JobId=$SLURM_JOB_ID NumNodes=3 >/dev/null
+        until [ -e go.$SLURM_JOB_ID ]; do sleep 0.2; done')
+    eventually says 3 field "$job" NumNodes
+    # The margin for clocks that differ is 5 s.
+    eventually clock_passed $(($(date +%s) + 7))
+    touch "/home/member1/go.$job"
+    eventually has_summaries "$job"
+    rows_are "$job" 'has("held_time")' "false false false true"
+    has "$(prose "$(at login member1 promseff "$job")")" "given back after"
 }
 
 @test "with PrivateData=jobs, only the owner and operators get figures from other hosts" {

@@ -86,11 +86,6 @@ await_saved_state() {
     unharmed "$bystander"
 }
 
-gates_are_closed() {
-    [[ -z $(sacctmgr -nP show qos burro-member,burro-external format=MinPrioThresh | xargs) &&
-    ! -e /var/lib/burro/control/gate-open ]]
-}
-
 @test "a gate that burrod or slurmdbd dies in opening does not stay open" {
     holder=$(submit member1 --gres=gpu:2)
     started "$holder"

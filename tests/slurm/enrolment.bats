@@ -2,6 +2,7 @@
 # Who is what, and what holds when a part is broken.
 
 load helpers
+load fault_helpers
 
 teardown() { empty_queue; }
 
@@ -73,16 +74,6 @@ submits_as() { [[ $(field "$(submit "$1" --hold)" Account) == "$2" ]]; }
     patience=150 eventually outranks
     scancel --state=RUNNING -u guest1
     started "$other"
-}
-
-is_restricted() {
-    refused_job "" guest1 -t 3-0
-    refused_job "" guest1 --mem=13000
-    refused_job "" guest1 -p interactive
-    refused_job "" guest1 --qos=burro-member
-    refused_job "" guest1 -A burro-members
-    as guest1 srun true
-    as member1 srun -t 7-0 true
 }
 
 @test "with the policy broken, burrod dead, the snapshots damaged or the plugin out, the limits hold" {

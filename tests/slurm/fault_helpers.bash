@@ -8,11 +8,7 @@ measured() {
     job=$(submit "$@")
     started "$job" >&2
     folder=/tmp/cgroups/$job
-    mkdir -p "$folder"
-    echo 'populated 1' >"$folder/cgroup.events"
-    printf 'user_usec %s000000\nsystem_usec 0\n' "$job" >"$folder/cpu.stat"
-    printf 'anon 1048576\nfile 0\n' >"$folder/memory.stat"
-    echo 1048576 | tee "$folder/memory.peak" >"$folder/memory.current"
+    cpu_seconds=$job stand_in_cgroup "$folder" 1
     /build/tests/vm/announce "$job" "$folder"
     eventually is_measured "$job" >&2
     echo "$job"
@@ -20,11 +16,7 @@ measured() {
 
 is_measured() { [[ $(figure "$1" '"\(.source) \(.cpu_seconds | round)"') == "cgroup $1" ]]; }
 
-# Usage: empty_cgroup JOB   Shows burrod that a measured job is over.
-empty_cgroup() {
-    echo 'populated 0' >"/tmp/cgroups/$1/cgroup.events"
-    : >"/tmp/cgroups/$1/memory.current"
-}
+empty_cgroup() { empty_stand_in "/tmp/cgroups/$1"; }
 
 end_measured() {
     local job

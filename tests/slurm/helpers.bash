@@ -59,6 +59,11 @@ has() {
     }
 }
 
+# Usage: says TEXT COMMAND...
+says() {
+    has "$("${@:2}")" "$1"
+}
+
 # Usage: same ACTUAL EXPECTED
 same() {
     [[ $1 == "$2" ]] || {
@@ -93,6 +98,12 @@ waits() {
 
 has_reason() {
     [[ $(state "$1") == PD && " ${*:2} " == *" $(field "$1" Reason) "* ]]
+}
+
+# No job is being let past a waiting one.
+gates_are_closed() {
+    [[ -z $(sacctmgr -nP show qos burro-member,burro-external format=MinPrioThresh | xargs) &&
+        ! -e /var/lib/burro/control/gate-open.burro ]]
 }
 
 scheduler_rounds() {
@@ -153,4 +164,20 @@ with_policy() {
     [[ -f /tmp/first-policy ]] || cp /etc/slurm/burro.yaml /tmp/first-policy
     printf '%s\n%b\n' "$(</tmp/first-policy)" "$1" >/etc/slurm/burro.yaml
     burroctl apply >/dev/null
+}
+
+# Usage: [cpu_seconds=N] stand_in_cgroup FOLDER ANON_MIB [SHARED_MIB]   Plain files stand in for a job's cgroup.
+stand_in_cgroup() {
+    local anon=$(($2 << 20)) shared=$((${3:-0} << 20))
+    mkdir -p "$1"
+    echo 'populated 1' >"$1/cgroup.events"
+    [[ -f $1/cpu.stat ]] || printf 'user_usec %d\nsystem_usec 0\n' $((${cpu_seconds:-0} * 1000000)) >"$1/cpu.stat"
+    printf 'anon %d\nfile %d\nshmem %d\n' "$anon" "$shared" "$shared" >"$1/memory.stat"
+    echo $((anon + shared)) >"$1/memory.current"
+}
+
+# Usage: empty_stand_in FOLDER   Shows burrod that the run is over.
+empty_stand_in() {
+    echo 'populated 0' >"$1/cgroup.events"
+    : >"$1/memory.current"
 }

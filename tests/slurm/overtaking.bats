@@ -4,11 +4,9 @@
 
 load helpers
 
-gates_closed() { [[ -z $(sacctmgr -nP show qos burro-member,burro-external format=MinPrioThresh | xargs) ]]; }
-
 teardown() {
     empty_queue
-    eventually gates_closed
+    eventually gates_are_closed
 }
 
 @test "CPU jobs use the idle cores while a member waits for a GPU, and do not delay that job" {
@@ -79,6 +77,5 @@ teardown() {
     job=$(submit guest1)
     [[ $(field "$job" EligibleTime) > $(field "$job" SubmitTime) ]]
     systemctl start burrod-control
-    eventually test ! -e /var/lib/burro/control/gate-open.burro
-    eventually gates_closed
+    eventually gates_are_closed
 }

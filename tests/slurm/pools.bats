@@ -2,6 +2,7 @@
 # Two open-project pools and an ordinary partition, on four nodes, from a login host.
 
 load helpers
+load cluster_helpers
 
 setup_file() {
     gpasswd -a guest1 users >/dev/null # the members of genomes
@@ -12,7 +13,6 @@ setup_file() {
 teardown() { empty_queue; }
 
 in_account() { sacctmgr -nP show association "user=$1" format=account | grep -qx "$2"; }
-from_login() { on login runuser -u "$1" -- env -C "/home/$1" "${@:2}"; }
 where() { squeue -h -j "$1" -o '%P %a %N'; }
 
 @test "a second apply changes nothing on any host, and every check passes" {
@@ -96,13 +96,24 @@ where() { squeue -h -j "$1" -o '%P %a %N'; }
     has "$(<"/home/guest2/slurm-$victim.out")" "got SIGTERM"
 }
 
+@test "a pool reclaims its GPUs while the controller's burrod is down" {
+    local victim
+    victim=$(submit guest2 -p optics --gres=gpu:2)
+    started "$victim"
+    systemctl stop burrod-control
+    run started "$(submit member1 --gres=gpu)"
+    systemctl start burrod-control
+    same "$status $(field "$victim" Restarts)" "0 1"
+    eventually burroctl member list
+}
+
 @test "from the login host, a newcomer enrols in every pool and sinter finds the user's place" {
-    run from_login newcomer slurm_addme
+    run at login newcomer slurm_addme
     has "$output" "optics-external"
     has "$output" "genomes-external"
-    same "$(from_login member1 sinter -- hostname)" ws1
-    same "$(from_login guest1 sinter -- hostname)" ws2
-    has "$(from_login newcomer sinter -- hostname)" node1
+    same "$(at login member1 sinter -- hostname)" ws1
+    same "$(at login guest1 sinter -- hostname)" ws2
+    has "$(at login newcomer sinter -- hostname)" node1
 }
 
 @test "a pool's reboot is told to its jobs and to sinter, wherever they come from" {
@@ -112,7 +123,7 @@ where() { squeue -h -j "$1" -o '%P %a %N'; }
     is_told() { as member1 sbatch --test-only --wrap true "$@" 2>&1 | grep 'the machine reboots'; }
     eventually is_told -p optics
     run ! is_told -p genomes
-    run from_login member1 sinter --immediate -- true
+    run at login member1 sinter --immediate -- true
     scontrol delete "Reservation=$name"
     has "$output" "sinter: the machine reboots"
 }

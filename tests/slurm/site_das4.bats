@@ -17,6 +17,11 @@ node_for() {
     refused_job "no GPU of the model 'a100' (its models: c2050, gtx480)" guest1 --gres=gpu:a100
 }
 
+@test "status counts a job's GPUs on all of its nodes" {
+    started "$(submit guest1 -N 2 --gres=gpu)"
+    same "$(burroctl status --json | jq .pools[0].users[0].held.gpus)" 2
+}
+
 @test "a special node is asked for by feature" {
     same "$(node_for -C sixcore)" node6
     same "$(node_for -C 'bigmem&magnycours')" node7

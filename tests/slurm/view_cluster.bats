@@ -29,3 +29,15 @@ from_login() {
     has "$(from_login .summary why "$plain")" 'is running on node'
     has "$(from_login '.advice[0]' why "$(submit member1 -p compute -H)")" 'scontrol release'
 }
+
+@test "a node's page and metrics show only its own jobs" {
+    empty_queue
+    serve_all
+    on node2 burroctl apply
+    wide=$(submit guest1 -p compute -N 2 --ntasks-per-node=2 --mem=1G)
+    started "$wide" "$(submit member1)"
+    eventually says 'burro_jobs{state="running"} 1' \
+        on node2 curl -fsS -H 'Authorization: Bearer s3cret' http://127.0.0.1:9306/metrics
+    page_shows() { same "$(on node2 curl -fsS http://127.0.0.1:9310/state.json | jq -c '[.running[] | .id, .size.cpus, .size.mib]')" "$1"; }
+    eventually page_shows "[\"$wide\",4,2048]"
+}

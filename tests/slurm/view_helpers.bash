@@ -17,11 +17,6 @@ words() (
     as "$1" burroctl why "${@:2}" | tr -s '\n' ' '
 )
 
-# Usage: says TEXT COMMAND...
-says() {
-    has "$("${@:2}")" "$1"
-}
-
 # Usage: set_private_data LIST
 set_private_data() {
     sed -i '/^PrivateData=/d' /etc/slurm/slurm.conf /etc/slurm/slurmdbd.conf
@@ -45,16 +40,6 @@ scrape() {
 # Usage: page_of USER JQ_FILTER [CURL_OPTION...]
 page_of() {
     as "$1" curl -fsS "${@:3}" http://127.0.0.1:9310/state.json | jq -r "$2"
-}
-
-# Usage: stand_in_cgroup FOLDER ANON_MIB [SHARED_MIB]   Plain files stand in for a job's cgroup.
-stand_in_cgroup() {
-    local anon=$(($2 << 20)) shared=$((${3:-0} << 20))
-    mkdir -p "$1"
-    echo 'populated 1' >"$1/cgroup.events"
-    [[ -f $1/cpu.stat ]] || printf 'user_usec 0\nsystem_usec 0\n' >"$1/cpu.stat"
-    printf 'anon %d\nfile %d\nshmem %d\n' "$anon" "$shared" "$shared" >"$1/memory.stat"
-    echo $((anon + shared)) >"$1/memory.current"
 }
 
 # Usage: burn FOLDER PERCENT_OF_A_CPU   Keeps the stand-in's CPU time growing, for five minutes at most.
