@@ -1,11 +1,10 @@
-// Usage: crowd COUNT   For benchmarks: waits at burrod control as that many nodes, and times a question to them all.
+// Usage: crowd attend|ask FIRST COUNT
+// For benchmarks: waits at burrod control as that many numbered nodes, or times a question to them all.
 
-#include "burro/base/error.hpp"
+#include "burro/base/units.hpp"
 #include "burro/host/command.hpp"
 #include "burro/host/log.hpp"
-#include "burro/host/node_relay.hpp"
-
-#include <unistd.h>
+#include "burro/link/node_relay.hpp"
 
 #include <algorithm>
 #include <thread>
@@ -25,30 +24,42 @@ void attend(const std::string& node) {
     }
 }
 
+void time_question(const NodeTexts& requests) {
+    while (ask_nodes(requests).size() < requests.size()) {
+        std::this_thread::sleep_for(1s);
+    }
+    std::vector<FractionalSeconds> times;
+    auto fewest = requests.size();
+    while (times.size() < 5) {
+        std::this_thread::sleep_for(2s);
+        const auto start = std::chrono::steady_clock::now();
+        fewest = std::min(fewest, ask_nodes(requests).size());
+        times.emplace_back(std::chrono::steady_clock::now() - start);
+    }
+    std::ranges::sort(times);
+    fmt::print("a question to {} nodes: median {:.0f} ms, at least {} replies\n", requests.size(), times[2] / 1ms,
+               fewest);
+}
+
 } // namespace
 
 int main(int argc, char** argv) {
-    return guarded_main("crowd", [&]() -> int {
-        const auto count = parse_number<std::size_t>(argc == 2 ? argv[1] : "").value();
+    return guarded_main("crowd", [&] {
+        const Strings words(argv + 1, argv + argc);
+        const auto first = parse_number<std::size_t>(words.at(1)).value();
         NodeTexts requests;
-        while (requests.size() < count) {
-            const auto node = fmt::format("crowd{}", requests.size());
-            requests[node] = "usage 1";
-            std::thread(attend, node).detach();
+        while (requests.size() < parse_number<std::size_t>(words.at(2)).value()) {
+            requests.emplace(fmt::format("crowd{}", first + requests.size()), "usage 1");
+        }
+        if (words.front() == "ask") {
+            time_question(requests);
+            return 0;
+        }
+        std::vector<std::jthread> nodes;
+        for (const auto& [node, request] : requests) {
+            nodes.emplace_back(attend, node);
             std::this_thread::sleep_for(5ms);
         }
-        std::vector<double> times;
-        auto fewest = count;
-        for (int round = 0; round < 5; ++round) {
-            std::this_thread::sleep_for(2s);
-            const auto start = std::chrono::steady_clock::now();
-            fewest = std::min(fewest, ask_nodes(requests).size());
-            times.push_back(
-                std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
-        }
-        std::ranges::sort(times);
-        fmt::print("a question to {} nodes: median {:.0f} ms, at least {} replies\n", count, times[2], fewest);
-        std::fflush(stdout);
-        ::_exit(0); // The threads never end.
+        return 0;
     });
 }
