@@ -115,6 +115,9 @@ void advance(const Plan& plan, bool with_slurmd) {
     slurm::change_entities(plan.accounting);
     write_files(plan.files);
     set_access(plan.access, &FileChange::after);
+    for (const auto& service : plan.restart_services) {
+        output_of({"systemctl", "restart", service});
+    }
     set_services("enable", plan.start_services);
     // Users get their accounts before Slurm starts to ask for them.
     if (plan.needs_burrod) {

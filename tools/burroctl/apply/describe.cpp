@@ -44,11 +44,12 @@ Strings accounting_lines(const Plan& plan) {
 
 Strings daemon_lines(const Plan& plan) {
     Strings lines;
-    for (const auto& service : plan.stop_services) {
-        lines.push_back("stop " + service);
-    }
-    for (const auto& service : plan.start_services) {
-        lines.push_back("start " + service);
+    for (const auto& [verb, services] : {std::pair{"stop ", &plan.stop_services},
+                                         {"restart ", &plan.restart_services},
+                                         {"start ", &plan.start_services}}) {
+        for (const auto& service : *services) {
+            lines.push_back(verb + service);
+        }
     }
     if (plan.reload != setup::Reload::none) {
         lines.emplace_back(!plan.is_controller                     ? "restart slurmd; jobs keep running"

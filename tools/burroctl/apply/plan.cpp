@@ -25,6 +25,8 @@ const Strings services{"burrod-control", "burrod-node", "burrod-web"};
 const Path control_user_file = "/etc/systemd/system/burrod-control.service.d/slurm-user.conf";
 /// On a host that is no controller: what its slurmd was last started with.
 const Path slurmd_record = Path(paths::state_dir) / "slurmd-files";
+/// Where Slurm's daemons were when ours last started. libslurm reads slurm.conf only once.
+const Path address_record = Path(paths::state_dir) / "slurm-addresses";
 /// For the admin's eyes. Lines in files and descriptions in slurmdbd carry their own marks.
 const Path inventory_file = Path(paths::state_dir) / "inventory";
 
@@ -90,17 +92,37 @@ void plan_services(const Cluster& cluster, Plan& plan) {
     }
 }
 
+void plan_addresses(const setup::Settings& site, setup::FileTexts& texts, Plan& plan) {
+    std::string& addresses = texts[address_record];
+    for (const auto& setting : site) {
+        for (const char* key : {"SlurmctldHost", "SlurmctldAddr", "SlurmctldPort", "ControlMachine", "ControlAddr",
+                                "BackupController", "BackupAddr", "AccountingStorageHost",
+                                "AccountingStorageBackupHost", "AccountingStoragePort", "AuthInfo"}) {
+            addresses += setting.is(key) ? setup::to_line({setting}) + '\n' : "";
+        }
+    }
+    if (read_file(address_record).value_or(addresses) != addresses) {
+        Strings ours = services;
+        ours.emplace_back(machine_service);
+        std::ranges::copy_if(ours, std::back_inserter(plan.restart_services), [&](const std::string& service) {
+            return is_active(service) && !contains(plan.stop_services, service);
+        });
+    }
+}
+
 /// What every host of the cluster gets, beside Slurm's files and accounts.
-void plan_host(const Cluster& cluster, setup::FileTexts& texts, Plan& plan) {
+void plan_host(const Cluster& cluster, const setup::Settings& site, setup::FileTexts& texts, Plan& plan) {
     texts[control_user_file] =
         cluster.slurm_user == "slurm" ? "" : fmt::format("[Service]\nUser={}\n", cluster.slurm_user);
     const Pool rules = cluster.rules_of_this_host();
     plan_machine(&rules, texts, plan);
     plan_services(cluster, plan);
+    plan_addresses(site, texts, plan);
 }
 
 /// Slurm's files are the controller's to write, and reach other hosts as the site distributes them.
-Plan plan_other_host(const Cluster& cluster, const Path& slurm_conf, const setup::FileTexts& designed) {
+Plan plan_other_host(const Cluster& cluster, const Path& slurm_conf, const setup::Settings& site,
+                     const setup::FileTexts& designed) {
     if (!setup::has_our_settings(slurm_conf, read_from_disk)) {
         throw Error("apply the policy on the controller, {}, first, and bring its {} to this host", cluster.controller,
                     slurm_conf.parent_path().string());
@@ -111,7 +133,7 @@ Plan plan_other_host(const Cluster& cluster, const Path& slurm_conf, const setup
     for (const auto& entry : designed) {
         slurm_files += texts[entry.first] = read_file(entry.first).value_or("");
     }
-    plan_host(cluster, texts, plan);
+    plan_host(cluster, site, texts, plan);
     texts[paths::cluster_snapshot] = encode_snapshot(cluster);
     texts[slurmd_record] =
         cluster.here.node.empty() ? "" : fmt::format("{:x}\n", std::hash<std::string>{}(slurm_files));
@@ -137,10 +159,10 @@ Plan plan_apply(const Path& policy_file) {
     const Policy policy = read_policy(policy_file);
     const Path slurm_conf = required_slurm_conf();
     auto [cluster, texts, notes] = setup::design_files(policy, inspect_host(), slurm_conf, read_from_disk);
-    if (!cluster.here.is_controller) {
-        return plan_other_host(cluster, slurm_conf, texts);
-    }
     const auto site = setup::ConfFile(slurm_conf, setup::site_reader(read_from_disk)).globals();
+    if (!cluster.here.is_controller) {
+        return plan_other_host(cluster, slurm_conf, site, texts);
+    }
     check_plugin(slurm::Plugin::job_submit, site);
     check_plugin(slurm::Plugin::spank, site);
 
@@ -152,7 +174,7 @@ Plan plan_apply(const Path& policy_file) {
     const People people = plan.groundwork ? People{} : slurm::load_people(slurm::Database());
     const auto entities = plan_accounts(cluster, people, plan);
 
-    plan_host(cluster, texts, plan);
+    plan_host(cluster, site, texts, plan);
     auto site_texts = setup::site_files(slurm_conf, read_from_disk);
     site_texts.merge(files_without_login_limits());
     texts[inventory_file] = inventory(texts, site_texts, entities);
@@ -172,8 +194,8 @@ Plan plan_revert() {
     const Cluster::ThisHost here = setup::place_of(inspect_host(), conf);
     Plan plan{.is_controller = here.is_controller, .cluster = lower(setup::value_of(conf.globals(), "ClusterName"))};
     auto texts = here.is_controller ? setup::site_files(slurm_conf, read_from_disk) : setup::FileTexts{};
-    for (const Path& path : {control_user_file, inventory_file, slurmd_record, Path(paths::cluster_snapshot),
-                             Path(paths::roster_snapshot)}) {
+    for (const Path& path : {control_user_file, inventory_file, slurmd_record, address_record,
+                             Path(paths::cluster_snapshot), Path(paths::roster_snapshot)}) {
         texts[path] = "";
     }
     plan_machine(nullptr, texts, plan);

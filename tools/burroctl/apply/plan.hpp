@@ -26,6 +26,7 @@ struct Plan {
     setup::AccountingChanges accounting;
     std::vector<FileChange> files;
     std::vector<FileChange> access; ///< Folders, with their access lists as setfacl takes them.
+    Strings restart_services;       ///< Only along with a change of files.
     Strings start_services;
     Strings enrolments; ///< In words; burrod makes them.
     setup::Reload reload = setup::Reload::none;
