@@ -134,3 +134,16 @@ where() { squeue -h -j "$1" -o '%P %a %N'; }
     refused_job QOSGrpSubmitJobsLimit guest2 -p optics --hold --array=1-1000
     submit member1 --hold --array=1-1000
 }
+
+@test "in projects' pools, a head adds members to their own, and root names one" {
+    sed -i 's/^profile: .*/profile: project/; s/groups: \[users\]/heads: [guest1]/' /etc/slurm/burro.yaml
+    burroctl apply
+    same "$(at login guest1 burroctl member add guest2)" "guest2 is now a member."
+    in_account guest2 genomes-members
+    run -1 at login guest1 burroctl member add optics/guest2
+    run -1 burroctl member add guest2
+    has "$output" "as in optics/guest2"
+    run ! in_account guest2 optics-members
+    burroctl member add optics/guest2
+    in_account guest2 optics-members
+}
