@@ -1,6 +1,6 @@
 # sandbox: --vm --nodes 3 --suite trixie
 # Jobs on two nodes, on real cgroups, and a host that has no pool.
-# shellcheck disable=SC2016  # jobs and jq expand their own variables
+# shellcheck disable=SC2016,SC2154  # jobs and jq expand their own variables, and machine.bash sets some
 
 load machine
 load ../slurm/report_helpers
