@@ -20,6 +20,11 @@ struct ResourceLimit {
 
     [[nodiscard]] std::string resource() const { return std::string(key.substr(key.find('=') + 1)); }
     [[nodiscard]] bool is_memory() const { return key.ends_with("=mem"); }
+    [[nodiscard]] std::string count_in(const std::string& value) const {
+        return value.empty() ? std::to_string(INFINITE64)
+               : is_memory() ? std::to_string(parse_size(value).mib())
+                             : value;
+    }
 };
 constexpr std::array<ResourceLimit, 4> resource_limits{{{"GrpTRES=cpu", &Qos::grp_tres},
                                                         {"GrpTRES=mem", &Qos::grp_tres},
@@ -102,6 +107,13 @@ Strings RecordWriter::qos_ids(const std::string& names, std::string_view sign) c
     return ids;
 }
 
+xlist* RecordWriter::removal_of(const std::string& preempted) {
+    // Emptied in any other way, the list keeps a QOS 0, for which slurmdbd refuses later changes as a loop.
+    Strings items = qos_ids(preempted, "-");
+    items.emplace_back("-0");
+    return keep_list(items);
+}
+
 Qos RecordWriter::qos(const setup::Settings& settings, const setup::Settings& before) {
     Qos qos;
     slurmdb_init_qos_rec(&qos, false, NO_VAL);
@@ -109,24 +121,15 @@ Qos RecordWriter::qos(const setup::Settings& settings, const setup::Settings& be
         const auto* limit = std::ranges::find(resource_limits, key, &ResourceLimit::key);
         if (limit != resource_limits.end()) {
             // slurmdbd merges the list with the one that it has.
-            const std::string count = value.empty()        ? std::to_string(INFINITE64)
-                                      : limit->is_memory() ? std::to_string(parse_size(value).mib())
-                                                           : value;
             char*& list = qos.*limit->list;
             list = keep(fmt::format("{}{}{}={}", view(list), list == nullptr ? "" : ",",
-                                    id_of(m_numbering.resources, limit->resource()), count));
+                                    id_of(m_numbering.resources, limit->resource()), limit->count_in(value)));
         } else if (key == "MaxWall") {
             qos.max_wall_pj = value.empty() ? INFINITE : static_cast<std::uint32_t>(slurm_time_str2mins(value.c_str()));
         } else if (key == "Flags") {
             qos.flags = static_cast<decltype(qos.flags)>(flags_in(split_list(value)));
         } else if (key == "Preempt") {
-            Strings items = qos_ids(value);
-            if (items.empty()) {
-                // Emptied in any other way, the list keeps a QOS 0, for which slurmdbd refuses later changes as a loop.
-                items = qos_ids(setup::value_of(before, key), "-");
-                items.emplace_back("-0");
-            }
-            qos.preempt_list = keep_list(items);
+            qos.preempt_list = value.empty() ? removal_of(setup::value_of(before, key)) : keep_list(qos_ids(value));
         } else if (key == "PreemptMode") {
             qos.preempt_mode = value.empty() ? std::uint16_t{} : slurm_preempt_mode_num(value.c_str());
         }

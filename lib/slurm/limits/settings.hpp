@@ -31,6 +31,7 @@ public:
 
 private:
     [[nodiscard]] Strings qos_ids(const std::string& names, std::string_view sign = "") const;
+    xlist* removal_of(const std::string& preempted);
     xlist* keep_list(const Strings& items) { return m_lists.emplace_back(string_list(items)).get(); }
 
     const Numbering& m_numbering;
