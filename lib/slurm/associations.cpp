@@ -106,18 +106,22 @@ People load_people(const Database& database, const Strings& names) {
     return people;
 }
 
-void change_enrolment(const Database& database, const std::string& user, const EnrolmentChange& change) {
+bool change_enrolment(const Database& database, const std::string& user, const EnrolmentChange& change) {
     check_name(user);
     const bool is_new = !change.add.empty() && add_association(database, user, change.add);
     if (!change.make_default.empty() && !is_new) {
         set_default_account(database, user, change.make_default);
     }
-    if (!change.remove.empty()) {
-        Selection selection({user}, change.remove);
-        database.fetch<char>("the removal of an association",
-                             [&](void* handle) { return slurmdb_associations_remove(handle, &selection.condition); });
-    }
+    // A removal that slurmdbd refuses looks like a success, and takes all that is not committed with it.
     database.commit();
+    if (change.remove.empty()) {
+        return true;
+    }
+    Selection selection({user}, change.remove);
+    database.fetch<char>("the removal of an association",
+                         [&](void* handle) { return slurmdb_associations_remove(handle, &selection.condition); });
+    database.commit();
+    return !contains(load_people(database, {user})[user].accounts, change.remove.front());
 }
 
 } // namespace burro::slurm

@@ -79,3 +79,15 @@ profile() { jq -r .policy.profile /var/lib/burro/cluster.json; }
     as member1 burroctl member add newcomer
     as newcomer srun true
 }
+
+@test "a job that only slurmdbd takes to be running keeps its account, and holds up no new one" {
+    [[ $(profile) == project ]] || skip
+    job=$(submit member2 --wait --wrap true)
+    eventually says COMPLETED sacct -nX -j "$job"
+    mariadb slurm_acct_db -e "UPDATE burro_job_table SET state = 1, time_end = 0 WHERE id_job = $job"
+    refused "still has jobs" member1 burroctl member remove member2
+    echo 'profile: public' >/etc/slurm/burro.yaml
+    burroctl apply
+    same "$(sacctmgr -nP show association user=member2 format=account | sort | xargs)" "burro-members burro-users"
+    as member2 srun true
+}

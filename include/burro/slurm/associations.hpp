@@ -10,6 +10,7 @@ namespace burro::slurm {
 People load_people(const Database& database, const Strings& names = {});
 
 /// Makes and commits the change. It needs an operator's rights, and never changes a user's admin level.
-void change_enrolment(const Database& database, const std::string& user, const EnrolmentChange& change);
+/// False if the old accounts stay, because slurmdbd takes a job in one of them to be running.
+[[nodiscard]] bool change_enrolment(const Database& database, const std::string& user, const EnrolmentChange& change);
 
 } // namespace burro::slurm

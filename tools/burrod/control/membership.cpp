@@ -110,7 +110,6 @@ Membership::Round Membership::round_for(const Cluster& cluster, People people, D
 }
 
 std::vector<Membership::Outcome> Membership::play(std::vector<Round> rounds, const Strings& only) {
-    const std::lock_guard lock(m_writing);
     std::optional<slurm::Database> database(std::in_place);
     auto stored = slurm::load_people(*database, only);
     Rosters next = m_rosters; // its only writer holds m_writing
@@ -121,15 +120,20 @@ std::vector<Membership::Outcome> Membership::play(std::vector<Round> rounds, con
             person.accounts = stored[name].accounts;
             person.default_account = stored[name].default_account;
             try {
-                const Outcome outcome = round.decide(person, roster);
-                if (const auto& change = outcome.change; change.changes_accounts()) {
-                    slurm::change_enrolment(*database, name, change);
+                Outcome outcome = round.decide(person, roster);
+                auto& change = outcome.change;
+                const bool stays = change.changes_accounts() && !slurm::change_enrolment(*database, name, change);
+                if (stays) {
+                    outcome.has_jobs = true;
+                    change.remove.clear();
+                }
+                if (change.changes_accounts()) {
                     change.apply_to(stored[name]);
                     log("{}: added to [{}], removed from [{}]", name, change.add, join(change.remove, ", "));
                 }
-                if (outcome.change.user_class) {
-                    roster[person.uid] = *outcome.change.user_class;
-                } else {
+                if (change.user_class) {
+                    roster[person.uid] = *change.user_class;
+                } else if (!stays) {
                     roster.erase(person.uid);
                 }
                 outcomes.push_back(outcome);
@@ -150,7 +154,9 @@ std::vector<Membership::Outcome> Membership::settle_one(const std::string& user,
     if (std::ranges::any_of(rounds, [](const Round& round) { return round.people.empty(); })) {
         throw Error("there is no user called '{}'", printable(user));
     }
+    std::unique_lock lock(m_writing);
     auto outcomes = play(std::move(rounds), {user});
+    lock.unlock();
     // Changes reach slurmctld in order, so the last one tells for all.
     const auto last =
         std::find_if(outcomes.rbegin(), outcomes.rend(), [](const auto& each) { return !each.change.add.empty(); });
@@ -188,6 +194,7 @@ void Membership::settle_all(const Cluster& cluster) {
     if (!cluster.needs_accounts()) {
         return;
     }
+    const auto snapshot = read_file(paths::cluster_snapshot);
     const People everyone = slurm::load_people(slurm::Database());
     Directory directory;
     // Someone whose association an admin deleted is known only from the roster.
@@ -213,7 +220,10 @@ void Membership::settle_all(const Cluster& cluster) {
     if (const auto common = cluster.common_account(); !common.empty()) {
         rounds.push_back(round_for(cluster, with_roster(everyone, common), directory));
     }
-    play(std::move(rounds), {});
+    // Rounds under a policy that has since been replaced would undo those under the new one.
+    if (const std::lock_guard lock(m_writing); read_file(paths::cluster_snapshot) == snapshot) {
+        play(std::move(rounds), {});
+    }
     if (failure) {
         std::rethrow_exception(failure);
     }

@@ -50,6 +50,7 @@ private:
     /// The rounds are for `user` alone. Returns an outcome for each.
     std::vector<Outcome> settle_one(const std::string& user, std::vector<Round> rounds);
     /// `only` names the one user of the rounds, whose failure is thrown. Of many, each failure is logged.
+    /// The caller holds m_writing.
     std::vector<Outcome> play(std::vector<Round> rounds, const Strings& only);
     void publish(Rosters rosters, const std::vector<Round>& rounds);
 
