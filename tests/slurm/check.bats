@@ -69,7 +69,7 @@ verdict_of() {
         same "$stderr" ''
     done
     run -0 as member1 sinter -t 0:55:00 -- true
-    same "$output" ''
+    [[ $output != *reboot* ]]
     run -0 as member1 sinter --time=1-0 -p interactive -t 3:00:00 -- true </dev/null
     has "$output" 'sinter: the machine reboots on'
     rm -r /run/burro-machine

@@ -21,7 +21,7 @@ setup_file() {
 }
 
 teardown_file() {
-    rm -r /dev/shm/cgroups
+    mv /dev/shm/cgroups{,.ended} # in one step, since their writers end only when the folders are gone
 }
 
 code_of() {
