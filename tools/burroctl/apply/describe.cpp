@@ -27,18 +27,12 @@ std::string diff_of(const FileChange& file) {
 
 Strings accounting_lines(const Plan& plan) {
     Strings lines;
-    const auto add = [&](Strings words) {
+    for (Strings words : plan.sacctmgr_calls()) {
         for (auto& word : words) {
             word = word.find(' ') == std::string::npos ? word : fmt::format("'{}'", word);
         }
         lines.push_back("sacctmgr " + join(words, " "));
-    };
-    for (const auto* changes : {&plan.accounting, &plan.gpu_limits}) {
-        for (const auto& change : *changes) {
-            add(setup::sacctmgr_words(change, plan.cluster));
-        }
     }
-    std::ranges::for_each(plan.removals, add);
     return lines;
 }
 

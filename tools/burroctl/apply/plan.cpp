@@ -147,6 +147,17 @@ Plan plan_other_host(const Cluster& cluster, const Path& slurm_conf, const setup
 
 } // namespace
 
+std::vector<Strings> Plan::sacctmgr_calls() const {
+    std::vector<Strings> calls;
+    for (const auto* changes : {&accounting, &gpu_limits}) {
+        for (const auto& change : *changes) {
+            calls.push_back(setup::sacctmgr_words(change, cluster));
+        }
+    }
+    calls.insert(calls.end(), removals.begin(), removals.end());
+    return calls;
+}
+
 Policy read_policy(const Path& policy_file) {
     const auto text = read_file(policy_file, policy_size_limit);
     if (!text) {

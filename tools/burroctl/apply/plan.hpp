@@ -40,6 +40,9 @@ struct Plan {
     std::vector<std::pair<std::string, std::string>> gaps;
     Strings obstacles; ///< Any of these stops the plan from being carried out.
 
+    /// Every change in slurmdbd, as the arguments with which sacctmgr would make it.
+    [[nodiscard]] std::vector<Strings> sacctmgr_calls() const;
+
     [[nodiscard]] bool changes_anything() const {
         return groundwork || !stop_services.empty() || !accounting.empty() || !files.empty() || !access.empty() ||
                !start_services.empty() || !enrolments.empty() || reload != setup::Reload::none || !gpu_limits.empty() ||

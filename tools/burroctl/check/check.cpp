@@ -45,10 +45,8 @@ std::vector<Test> tests_for(const std::shared_future<Plan>& plan) {
     };
     const auto accounts = [=](const Pool&) {
         Strings changes = plan.get().enrolments;
-        for (const auto* list : {&plan.get().accounting, &plan.get().gpu_limits}) {
-            for (const auto& change : *list) {
-                changes.push_back(join(setup::sacctmgr_words(change, plan.get().cluster), " "));
-            }
+        for (const auto& call : plan.get().sacctmgr_calls()) {
+            changes.push_back(join(call, " "));
         }
         return drift("Still to do", changes);
     };
