@@ -69,7 +69,8 @@ verdict_of() {
         same "$stderr" ''
     done
     run -0 as member1 sinter -t 0:55:00 -- true
-    [[ $output != *reboot* ]]
+    # A busy scheduler may make it wait for a moment, which it then says.
+    same "$(sed '/^sinter: job [0-9]* is waiting for /d' <<<"$output")" ''
     run -0 as member1 sinter --time=1-0 -p interactive -t 3:00:00 -- true </dev/null
     has "$output" 'sinter: the machine reboots on'
     rm -r /run/burro-machine

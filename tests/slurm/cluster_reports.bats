@@ -33,6 +33,7 @@ measured_wide() {
     for n in 1 2 3 4; do
         folder=/tmp/cgroups/$job/node$n
         cpu_seconds=$n stand_in_cgroup "$folder" $((n * 10))
+        cp "$folder"/memory.{current,peak}
         on "node$n" env SEVERAL_NODES=1 OWNER="$(id -u member1)" /build/tests/vm/announce "$job" "$folder"
     done
     echo "$job"

@@ -9,6 +9,7 @@ measured() {
     started "$job" >&2
     folder=/tmp/cgroups/$job
     cpu_seconds=$job stand_in_cgroup "$folder" 1
+    cp "$folder"/memory.{current,peak}
     /build/tests/vm/announce "$job" "$folder"
     eventually is_measured "$job" >&2
     echo "$job"
