@@ -1,4 +1,3 @@
 profile: open-project
 project:
   groups: [project]
-sharing: timeslice

@@ -1,5 +1,7 @@
 #include "burro/efficiency/efficiency.hpp"
 
+#include <algorithm>
+
 namespace burro {
 namespace {
 
@@ -28,6 +30,18 @@ Efficiency& Efficiency::operator+=(const Efficiency& other) {
     gpu += other.gpu;
     gpu_memory += other.gpu_memory;
     return *this;
+}
+
+Efficiency Efficiency::without_spare(unsigned spare_threads, unsigned cpus) const {
+    Efficiency result = *this;
+    if (spare_threads > 0 && spare_threads < cpus) {
+        const double asked = 1 - static_cast<double>(spare_threads) / cpus;
+        const double counted = std::clamp(cpu.fraction().value_or(0), asked, 1.0);
+        for (Share* share : {&result.cpu, &result.user_cpu, &result.system_cpu}) {
+            share->allocated *= counted;
+        }
+    }
+    return result;
 }
 
 Efficiency efficiency(const GpuUsage& gpu) {

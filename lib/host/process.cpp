@@ -40,6 +40,14 @@ std::string content_of(const Fd& file) {
 
 } // namespace
 
+Strings environment_with(std::string entry) {
+    Strings environment{std::move(entry)};
+    for (char** each = environ; *each != nullptr; ++each) {
+        environment.emplace_back(*each);
+    }
+    return environment;
+}
+
 ProcessResult run_process(const Strings& command, const ProcessOptions& options) {
     const Fd in = memory_file(options.input);
     const Fd out = memory_file();

@@ -83,7 +83,7 @@ Queue jobs_on_node(const Pool& pool) {
 
 std::map<JobId, std::string> jobs_at_risk(const Pool& pool, Timestamp time) {
     const Queue jobs = jobs_on_node(pool);
-    const auto ends = expected_ends(pool, jobs, now());
+    const auto ends = expected_ends(pool, jobs_of(jobs), now());
     std::map<JobId, std::string> lines;
     for (const auto& job : jobs) {
         if (const Timestamp end = ends.at(job.id); end > time) {

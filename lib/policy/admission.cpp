@@ -1,6 +1,6 @@
 #include "burro/policy/admission.hpp"
 
-#include "burro/policy/priority.hpp"
+#include "burro/policy/lines.hpp"
 
 #include <fmt/core.h>
 
@@ -55,9 +55,13 @@ Objection check_identity(const Lane& lane, const JobRequest& request) {
     const Pool& pool = lane.pool;
     const auto& batch = pool.policy.batch;
     if (lane.interactive && lane.is_external()) {
-        return fmt::format("'{}' is for members of the project. For a shell, run `sinter -p {}`; it may be paused or "
+        return fmt::format("'{}' is for members of the project. For a shell, run `sinter -p {}`; it may be slowed or "
                            "reclaimed for a member.",
                            pool.policy.interactive.partition, batch.partition);
+    }
+    if (lane.interactive && request.is_array) {
+        return fmt::format("'{}' is for sessions, and takes no arrays. Use -p {}.", pool.policy.interactive.partition,
+                           batch.partition);
     }
     if (const auto account = request.account.value_or("");
         !account.empty() && !equals_ignoring_case(account, pool.account(lane.user))) {
@@ -126,8 +130,23 @@ Objection check_size(const Lane& lane, const JobRequest& request, const Demand& 
         return objection;
     }
     if (demand.cpus > machine.cpus) {
-        return fmt::format("a job may use at most {}, and this one asks for {}. Use at most -n {}.",
-                           counted(machine.cpus, "CPU"), demand.cpus, machine.cpus);
+        const unsigned most =
+            machine.cpus / static_cast<unsigned>(demand_of({.tasks = machine.threads_per_core,
+                                                            .threads_per_core = request.threads_per_core,
+                                                            .tasks_per_core = request.tasks_per_core},
+                                                           lane.pool)
+                                                     .cpus /
+                                                 machine.threads_per_core);
+        return fmt::format("a job may use at most {}, and this one asks for {}{}. Use at most -n {}.",
+                           counted(machine.cpus, "CPU"), demand.cpus,
+                           machine.threads_per_core > 1 ? ", since it gets whole cores" : "", most);
+    }
+    for (const auto& [name, count] : demand.gres.others) {
+        if (const auto present = machine.other_gres.find(name);
+            present != machine.other_gres.end() && count > present->second) {
+            return fmt::format("{0} has {1} of '{2}', and the job asks for {3}. Use at most --gres={2}:{1}.",
+                               machine.name, present->second, name, count);
+        }
     }
     const bool capped = lane.is_external() && lane.pool.policy.memory.enforce;
     const Bytes limit = capped ? lane.pool.memory_limit(lane.user) : machine.memory;
@@ -171,15 +190,19 @@ Verdict admit(const Pool& pool, UserClass user, bool interactive, const JobReque
         }
     }
     const bool has_gpu = !demand.gres.gpus.empty();
-    const std::uint32_t rung = lane.is_external() || lane.is_long() ? priority::low : priority::normal;
+    const Track track = interactive          ? Track::interactive
+                        : lane.is_external() ? Track::external_batch
+                                             : Track::member_batch;
+    const bool hides_threads = pool.machine.counts_threads && pool.machine.threads_per_core > 1;
     return Admission{
         .partition = interactive ? join(pool.interactive_partitions(), ",") : pool.batch_partition(user),
         .account = pool.account(user),
         .qos = lane.qos(),
         .time_limit = std::min(time_limit, std::chrono::floor<Minutes>(lane.time_limit())),
-        .priority_boost = has_gpu ? (interactive ? priority::normal : rung) * (priority::gpu_factor - 1) : 0,
-        .nice = std::min(request.nice.value_or(0), priority::largest_nice),
-        .reclaimable = has_gpu && lane.is_external(),
+        .rank = rank_for(track, lane.is_long(), has_gpu),
+        .nice = std::min(request.nice.value_or(0), PriorityScale::largest_nice),
+        .reclaimable = lane.is_external() && pool.may_reclaim(total(demand.gres.gpus)),
+        .cpus = hides_threads ? std::optional(static_cast<unsigned>(demand.cpus)) : std::nullopt,
     };
 }
 
@@ -236,8 +259,9 @@ bool concerns_policy(const JobRequest& change) {
     return change.partition || change.account || change.qos || change.node_list || change.time_limit ||
            change.time_min || change.nodes || change.sockets || change.cpus || change.cpus_on_node || change.tasks ||
            change.tasks_on_node || change.tasks_per_gpu || change.cpus_per_task || change.cpus_per_gpu ||
-           change.memory || change.gres_per_node || change.gres_per_job || change.gres_per_socket ||
-           change.gres_per_task || change.exclusive || change.reserves_cores || change.nice > priority::largest_nice;
+           change.threads_per_core || change.memory || change.gres_per_node || change.gres_per_job ||
+           change.gres_per_socket || change.gres_per_task || change.exclusive || change.reserves_cores ||
+           change.nice > PriorityScale::largest_nice;
 }
 
 std::string how_to_enrol(const Policy& policy) {

@@ -30,6 +30,20 @@ const Partition* Cluster::partition_named(std::string_view name) const {
     return first_of(partitions, [&](const Partition& partition) { return partition.rules.name == name; });
 }
 
+bool Cluster::is_pools_account(std::string_view account) const {
+    return std::ranges::any_of(pools, [&](const Pool& pool) { return pool.class_of_account(account).has_value(); });
+}
+
+std::string Cluster::shown_partition(std::string_view names) const {
+    const auto first = names.substr(0, names.find(','));
+    const Pool* pool = pool_of_partition(first);
+    return pool == nullptr ? std::string(names) : pool->shown_partition(first);
+}
+
+unsigned Cluster::external_job_limit() const {
+    return std::max(max_jobs / 5 * 2 / static_cast<unsigned>(pools.size()), 1U);
+}
+
 const std::string& Cluster::slurms_default() const {
     return !default_partition.empty() ? default_partition
            : !partitions.empty()      ? partitions.front().rules.name
@@ -61,7 +75,7 @@ bool Cluster::needs_accounts() const {
 }
 
 std::string Cluster::common_account() const {
-    return needs_accounts() && node_count > pools.size() ? policy.pool + "-cluster" : "";
+    return needs_accounts() && (!is_all_pools() || has_site_partitions) ? policy.pool + "-cluster" : "";
 }
 
 std::string Cluster::qos_of(const Partition& partition) const {

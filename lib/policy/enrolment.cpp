@@ -25,12 +25,68 @@ std::optional<UserClass> class_for(const Pool& pool, const Person& person) {
     return added ? std::optional(UserClass::member) : std::nullopt;
 }
 
+/// Nothing if the user is in no such account.
+template <typename Predicate>
+std::optional<UserLimits> loosest_where(const Person& person, const Predicate& counts) {
+    std::optional<UserLimits> result;
+    for (const auto& [account, limits] : person.limits) {
+        if (counts(account)) {
+            result = result ? loosest(*result, limits) : limits;
+        }
+    }
+    return result;
+}
+
+std::optional<UserLimits> limits_in_site_accounts(const Cluster& cluster, const Person& person) {
+    const std::string common = cluster.policy.pool + "-cluster";
+    return loosest_where(
+        person, [&](const std::string& account) { return !cluster.is_pools_account(account) && account != common; });
+}
+
 } // namespace
+
+UserLimits loosest(UserLimits one, const UserLimits& other) {
+    std::erase_if(one, [&](const auto& entry) { return !other.contains(entry.first); });
+    for (auto& [name, limit] : one) {
+        limit = std::max(limit, other.at(name));
+    }
+    return one;
+}
+
+UserLimits site_limits(const Cluster& cluster, const Person& person) {
+    return limits_in_site_accounts(cluster, person).value_or(UserLimits{});
+}
+
+UserLimits limits_to_carry(const Cluster& cluster, const Person& person, const std::string& account) {
+    auto limits = loosest_where(person, [&](const std::string& other) {
+        return std::ranges::any_of(cluster.pools, [&](const Pool& pool) {
+            return pool.class_of_account(account) && pool.class_of_account(other);
+        });
+    });
+    limits = limits ? limits : limits_in_site_accounts(cluster, person);
+    return limits ? *limits : loosest_where(person, [](const std::string&) { return true; }).value_or(UserLimits{});
+}
+
+UserLimits following(UserLimits ours, const UserLimits& before, const UserLimits& site) {
+    std::erase_if(ours, [&](const auto& entry) { return before.contains(entry.first) && !site.contains(entry.first); });
+    for (const auto& [name, limit] : site) {
+        const auto known = before.find(name);
+        if (known == before.end()) {
+            auto& own = ours.try_emplace(name, limit).first->second;
+            own = std::min(own, limit);
+        } else if (known->second != limit) {
+            ours[name] = limit;
+        }
+    }
+    return ours;
+}
 
 void EnrolmentChange::apply_to(Person& person) const {
     std::erase_if(person.accounts, [&](const std::string& account) { return contains(remove, account); });
+    std::erase_if(person.limits, [&](const auto& entry) { return contains(remove, entry.first); });
     if (!add.empty()) {
         person.accounts.push_back(add);
+        person.limits[add] = limits;
     }
     if (!make_default.empty()) {
         person.default_account = make_default;
@@ -69,19 +125,17 @@ EnrolmentChange settle_enrolment(const Pool& pool, const Person& person) {
 
 EnrolmentChange settle_common_account(const Cluster& cluster, const Person& person) {
     const std::string common = cluster.common_account();
-    const auto is_pools = [&](const std::string& account) {
-        return std::ranges::any_of(cluster.pools,
-                                   [&](const Pool& pool) { return pool.class_of_account(account).has_value(); });
-    };
-    // Without partitions in the policy, nobody has said that the other nodes are open to all.
-    const bool may_join = person.wish == Person::Wish::join && !cluster.partitions.empty();
-    if (person.accounts.empty() && !may_join) {
+    const auto other =
+        std::ranges::find_if(person.accounts, [&](const auto& account) { return !cluster.is_pools_account(account); });
+    // A site that enforces accounts has chosen who may use its partitions, and a pool lets nobody else in.
+    const bool is_open = cluster.has_site_partitions ? cluster.site_admits_anyone : !cluster.partitions.empty();
+    if (other == person.accounts.end() &&
+        (!is_open || (person.accounts.empty() && person.wish != Person::Wish::join))) {
         return {};
     }
     EnrolmentChange change{UserClass::member};
-    const auto other = std::ranges::find_if_not(person.accounts, is_pools);
     change.add = other == person.accounts.end() ? common : "";
-    if (person.default_account.empty() || is_pools(person.default_account)) {
+    if (person.default_account.empty() || cluster.is_pools_account(person.default_account)) {
         change.make_default = other == person.accounts.end() ? common : *other;
     }
     return change;

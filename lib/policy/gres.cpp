@@ -6,19 +6,20 @@ namespace burro {
 namespace {
 
 /// Far more than any node has, and small enough to multiply safely.
-constexpr unsigned count_ceiling = 1U << 20U;
+constexpr unsigned gpu_ceiling = 1U << 20U;
+constexpr std::uint64_t count_ceiling = std::uint64_t{1} << 52U;
 
 /// A count may have a suffix (1k). A model may start with a digit (2080ti).
-std::optional<unsigned> parse_count(std::string_view text) {
+std::optional<std::uint64_t> parse_count(std::string_view text) {
+    constexpr std::string_view prefixes = "kmgtp";
     const auto digits = std::min(text.find_first_not_of("0123456789"), text.size());
     const auto suffix = lower(text.substr(digits));
-    const bool has_suffix =
-        contains({"k", "m", "g", "t", "p", "kb", "mb", "gb", "tb", "pb", "kib", "mib", "gib"}, suffix);
-    if (digits == 0 || (!suffix.empty() && !has_suffix)) {
+    const auto power = suffix.empty() ? 0 : prefixes.find(suffix.front()) + 1;
+    if (digits == 0 || (!suffix.empty() && (power == 0 || !contains({"", "b", "ib"}, suffix.substr(1))))) {
         return std::nullopt;
     }
-    const auto number = std::min(parse_number<unsigned>(text.substr(0, digits)).value_or(count_ceiling), count_ceiling);
-    return has_suffix ? std::min(number * 1024, count_ceiling) : number;
+    const auto number = parse_number<std::uint64_t>(text.substr(0, digits)).value_or(count_ceiling);
+    return std::min(number, count_ceiling >> (10 * power)) << (10 * power);
 }
 
 /// Takes the text before the next of `separators` off the front.
@@ -42,11 +43,11 @@ void add_item(GpuList& list, std::string_view item) {
     }
     const auto name = trim(take_until(item, ":="));
     const bool is_fraction = name == "shard" || name == "mps";
-    if (name != "gpu" && !is_fraction) {
+    if (name.empty() || (name != "gpu" && item.find("no_consume") != std::string_view::npos)) {
         return;
     }
     std::string_view model;
-    unsigned count = 1;
+    std::uint64_t count = 1;
     while (!item.empty()) {
         const auto part = trim(take_until(item, ":="));
         if (const auto number = parse_count(part); number && item.empty()) {
@@ -57,9 +58,12 @@ void add_item(GpuList& list, std::string_view item) {
     }
     if (is_fraction) {
         list.names_a_fraction |= count > 0;
-    } else {
+    } else if (name == "gpu") {
         // As in Slurm, the last entry for a model wins.
-        list.gpus[std::string(model)] = count;
+        list.gpus[std::string(model)] = static_cast<unsigned>(std::min<std::uint64_t>(count, gpu_ceiling));
+    } else if (count > 0) {
+        auto& sum = list.others[std::string(name)];
+        sum = std::min(sum + count, count_ceiling);
     }
 }
 
@@ -72,6 +76,16 @@ GpuList parse_gres(std::string_view text) {
     }
     std::erase_if(list.gpus, [](const auto& entry) { return entry.second == 0; });
     return list;
+}
+
+Counts parse_licences(std::string_view text) {
+    Counts licences;
+    while (!text.empty()) {
+        auto item = take_until(text, ",;");
+        const auto name = take_until(item, ":*=");
+        licences["license/" + std::string(name)] += parse_number<unsigned>(item).value_or(1);
+    }
+    return licences;
 }
 
 } // namespace burro

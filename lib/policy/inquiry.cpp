@@ -33,6 +33,7 @@ std::optional<QueuedJob> job_in_answer(std::string_view line) {
     }
     const auto number = [&](std::size_t index) { return parse_number<unsigned>(words[index]).value_or(0); };
     QueuedJob job;
+    job.submitted = Timestamp::max();
     job.partition = words[0];
     job.account = words[1];
     job.qos = words[2];

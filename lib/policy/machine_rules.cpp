@@ -60,20 +60,20 @@ Reboot reboot_at(Timestamp time, Seconds window, Timestamp at) {
     return {time, start, start + window};
 }
 
-std::map<JobId, Timestamp> expected_ends(const Pool& pool, const Queue& jobs, Timestamp at) {
-    const auto left = [&](const QueuedJob& job) { return std::max(job.ends - at, 0s); };
+std::map<JobId, Timestamp> expected_ends(const Pool& pool, const Jobs& jobs, Timestamp at) {
+    const auto left = [&](const QueuedJob* job) { return std::max(job->ends - at, 0s); };
     const bool take_turns =
         pool.uses_gang() && std::ranges::count(jobs, QueuedJob::State::suspended, &QueuedJob::state) > 0;
     std::vector<Seconds> longest{0s, 0s};
-    for (const auto& job : jobs) {
-        longest.push_back(pool.is_batch(job.partition) ? left(job) : 0s);
+    for (const auto* job : jobs) {
+        longest.push_back(pool.is_batch(job->partition) ? left(job) : 0s);
     }
     std::ranges::sort(longest, std::greater{});
     std::map<JobId, Timestamp> ends;
-    for (const auto& job : jobs) {
+    for (const auto* job : jobs) {
         // It loses every other turn for as long as another job lasts, and only the longest outlasts all others.
-        const bool is_delayed = take_turns && pool.is_batch(job.partition);
-        ends[job.id] = at + left(job) + (is_delayed ? std::min(left(job), longest[1]) : 0s);
+        const bool is_delayed = take_turns && pool.is_batch(job->partition);
+        ends[job->id] = at + left(job) + (is_delayed ? std::min(left(job), longest[1]) : 0s);
     }
     return ends;
 }

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 namespace burro {
 namespace {
@@ -16,33 +17,31 @@ class Obstacles {
 public:
     Obstacles(const QueuedJob& job, Track track, const Scene& scene, const UserNames& names, Explanation& out)
         : m_job(job), m_track(track), m_scene(scene), m_pool(scene.pool), m_names(names), m_out(out),
-          m_lines(line_up(m_pool, scene.queue)), m_room(headroom(scene, track, m_lines.running)),
-          m_ahead(jobs_ahead(m_lines, track, &job)) {}
+          m_lines(line_up(m_pool, scene.queue)), m_free(scene, m_lines.running), m_footprint(m_free.footprint_of(job)),
+          m_room(headroom(scene, track, m_lines.running)), m_schedule(forecast(scene, {&job})) {}
 
     bool explain() {
-        if (node_is_closed()) {
-            return true;
+        const bool is_closed = node_is_closed();
+        const bool waits = is_closed || std::ranges::count(m_schedule.starts_now, &m_job, &Schedule::Start::job) == 0;
+        const bool reclaims = m_schedule.claimant && m_schedule.claimant->job == &m_job;
+        if (reclaims) {
+            m_out.details.push_back(fmt::format("External jobs have borrowed {} that it needs, and are being stopped.",
+                                                lacks(Limit::Kind::gpus) ? "GPUs" : "memory"));
+        } else if (waits && !is_closed) {
+            explain_owner_limits();
+            explain_lacks();
+            explain_turn();
         }
-        const bool lacks_room = std::max({lacks_cpus(), lacks_memory(), lacks_gpus()});
-        if (!m_ahead.empty()) {
-            const auto& first = *m_ahead.front();
-            m_out.details.push_back(fmt::format("It has {} ahead of it. First in line is job {} of {}, which {}.",
-                                                counted(m_ahead.size(), "waiting job"), first.label,
-                                                m_names(first.owner), explain_wait(first)));
-            note(first);
-        } else if (lacks_room) {
-            foretell();
-            advise_less();
+        if (waits || m_job.id != JobId{}) {
+            add_start(m_job, m_scene, m_schedule, m_out);
         }
-        if (m_scene.held_in_private) {
+        if (m_scene.held_in_private && !is_closed) {
             m_out.details.emplace_back("Jobs are private here, so others that you cannot see may be in its way.");
         }
-        return lacks_room || !m_ahead.empty();
+        return waits;
     }
 
 private:
-    using Amount = std::function<std::uint64_t(const QueuedJob&)>;
-
     bool node_is_closed() {
         if (!m_scene.outage.empty()) {
             m_out.details.push_back(
@@ -75,109 +74,151 @@ private:
                                             "be running then. The reservation is over in {}.",
                                             roughly(reservation.start - m_scene.now), purpose, spoken(m_job.time_limit),
                                             until));
+        advise_time(left);
+    }
+
+    [[nodiscard]] bool lacks(Limit::Kind kind) const {
+        for (std::size_t i = 0; i < m_free.limits().size(); ++i) {
+            if (m_free.limits()[i].kind == kind && m_free.shortfall(m_footprint, i) > 0) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /// Slurm names such a limit only once it has tried the job.
+    void explain_owner_limits() {
+        for (const OwnerLimit& limit : m_scene.owner_limits) {
+            Resources held = resources_of(m_job);
+            unsigned jobs = 1;
+            for (const auto* job : limit.covers(m_job) ? m_lines.running : Jobs{}) {
+                if (job->owner == m_job.owner && limit.covers(*job)) {
+                    held += resources_of(*job);
+                    ++jobs;
+                }
+            }
+            const Resources excess = held - limit.most;
+            const std::string most = jobs > limit.most_jobs    ? counted(limit.most_jobs, "job")
+                                     : excess.gpus > 0         ? counted(limit.most.gpus, "GPU")
+                                     : excess.cpus > 0         ? counted(limit.most.cpus, "CPU")
+                                     : excess.memory > Bytes{} ? slurm_size(limit.most.memory) + " of memory"
+                                                               : "";
+            if (limit.covers(m_job) && !most.empty()) {
+                m_out.details.push_back(
+                    fmt::format("Its owner may have {} at once here, so it waits for their own jobs to end.", most));
+                m_is_at_limit = true;
+            }
+        }
+    }
+
+    void explain_lacks() {
+        Jobs kept = m_lines.running;
+        std::erase_if(
+            kept, [&](const QueuedJob* job) { return m_track != Track::external_batch && is_external(m_pool, *job); });
+        const NodeCapacity after_reclaim(m_scene, kept);
+        bool has_told_of_gpus = false;
+        for (std::size_t i = 0; i < m_free.limits().size(); ++i) {
+            const Limit::Kind kind = m_free.limits()[i].kind;
+            if (m_free.shortfall(m_footprint, i) <= 0 ||
+                (kind == Limit::Kind::external_memory && lacks(Limit::Kind::memory)) ||
+                (kind == Limit::Kind::gpus && std::exchange(has_told_of_gpus, true))) {
+                continue;
+            }
+            if (kind == Limit::Kind::external_memory) {
+                m_out.details.push_back(fmt::format("All external jobs together may hold {} of memory.",
+                                                    slurm_size(m_pool.memory_limit(UserClass::external))));
+            }
+            if (kind == Limit::Kind::gpus && after_reclaim.shortfall(m_footprint, i) <= 0) {
+                m_out.details.emplace_back(
+                    "External jobs have borrowed GPUs that it needs. They are stopped as soon as "
+                    "it is next in line and lacks nothing else.");
+            } else {
+                explain_lack(i);
+            }
+        }
+    }
+
+    static std::string in_words(const Limit& limit, std::int64_t amount) {
+        const auto count = static_cast<std::uint64_t>(std::max<std::int64_t>(amount, 0));
+        if (limit.kind == Limit::Kind::other) {
+            return fmt::format("{} of {}", count, printable(limit.name));
+        }
+        return limit.is_cpus()                   ? counted(count, "CPU")
+               : limit.kind == Limit::Kind::gpus ? counted(count, "GPU")
+                                                 : slurm_size(Bytes::from_mib(count));
+    }
+
+    /// Says what it lacks, and names those who hold most of it.
+    void explain_lack(std::size_t index) {
+        const Limit& limit = m_free.limits()[index];
+        std::vector<std::pair<std::int64_t, const QueuedJob*>> holders;
+        for (const auto* job : m_lines.running) {
+            const Footprint held = m_free.footprint_of(*job);
+            if (const auto amount = held.takes[index] + (limit.kind == Limit::Kind::layer_cpus ? held.layer_cpus : 0);
+                amount > 0) {
+                holders.emplace_back(limit.is_cpus() ? job->cpus : amount, job);
+            }
+        }
+        std::ranges::stable_sort(holders, std::greater{}, [](const auto& holder) { return holder.first; });
+        Strings named;
+        for (const auto& [amount, job] : std::span(holders).first(std::min(holders.size(), most_holders_named))) {
+            named.push_back(fmt::format("job {} of {} ({})", job->label, m_names(job->owner), in_words(limit, amount)));
+            note(*job);
+        }
+        const auto others = holders.size() - named.size();
+        const std::int64_t free = m_free.free()[index];
+        const bool is_memory = limit.kind == Limit::Kind::memory || limit.kind == Limit::Kind::external_memory;
+        m_out.details.push_back(fmt::format(
+            "It needs {}{}, and could have {} now.{}{}{}", in_words(limit, free + m_free.shortfall(m_footprint, index)),
+            is_memory ? " of memory" : "",
+            is_memory                                                ? in_words(limit, free)
+            : limit.kind == Limit::Kind::gpus && !limit.name.empty() ? "too few of that model"
+                                                                     : std::to_string(std::max<std::int64_t>(free, 0)),
+            named.empty() ? "" : " In its way: " + join(named, ", "),
+            others > 0 ? fmt::format(" and {} more", others) : "", named.empty() ? "" : "."));
+    }
+
+    void explain_turn() {
+        if (m_is_at_limit) {
+            return;
+        }
+        const Jobs ahead = jobs_ahead(m_pool, m_lines, m_track, &m_job);
+        if (ahead.empty()) {
+            advise_less();
+            return;
+        }
+        const auto& first = *ahead.front();
+        m_out.details.push_back(fmt::format("It has {} ahead of it. First in line is job {} of {}, which {}.",
+                                            counted(ahead.size(), "waiting job"), first.label, m_names(first.owner),
+                                            explain_wait(first)));
+        note(first);
+        const auto delay = m_schedule.delays.find(m_job.id);
+        if (delay == m_schedule.delays.end()) {
+            return;
+        }
+        const QueuedJob& member = *delay->second;
+        m_out.details.push_back(
+            fmt::format("It fits now, but would still hold what job {} of {} needs when that can start.", member.label,
+                        m_names(member.owner)));
+        note(member);
+        const auto start = m_schedule.start_times.find(member.id);
+        if (const Minutes left =
+                start == m_schedule.start_times.end() ? Minutes{0} : time_before({.start = start->second}, m_scene.now);
+            left > Minutes{0}) {
+            advise_time(left);
+        }
+    }
+
+    void advise_time(Minutes left) {
         m_out.advice.push_back(fmt::format("With -t {} or less it would end in time{}.", slurm_time(left),
                                            m_job.id == JobId{} ? ""
                                                                : fmt::format(": `scontrol update job {} TimeLimit={}`",
                                                                              raw(m_job.id), slurm_time(left))));
     }
 
-    bool lacks_cpus() {
-        return m_job.cpus > m_room.free.cpus &&
-               tell(
-                   counted(m_job.cpus, "CPU"), std::to_string(m_room.free.cpus),
-                   [&](const QueuedJob& job) { return competes_for_cpus(m_pool, m_track, job) ? job.cpus : 0; },
-                   [](const QueuedJob& job) { return counted(job.cpus, "CPU"); });
-    }
-
-    bool lacks_memory() {
-        if (m_job.memory <= m_room.free.memory) {
-            return false;
-        }
-        const bool capped = m_track == Track::external_batch &&
-                            m_job.memory <= headroom(m_scene, Track::member_batch, m_lines.running).free.memory;
-        if (capped) {
-            m_out.details.push_back(fmt::format("All external jobs together may hold {} of memory.",
-                                                slurm_size(m_pool.memory_limit(UserClass::external))));
-        }
-        return tell(
-            slurm_size(m_job.memory) + " of memory", slurm_size(m_room.free.memory),
-            [&](const QueuedJob& job) { return !capped || is_external(m_pool, job) ? job.memory.count : 0; },
-            [](const QueuedJob& job) { return slurm_size(job.memory); });
-    }
-
-    /// Where GPUs have models, the count alone does not tell.
-    [[nodiscard]] bool has_gpus_among(const Jobs& running, bool reclaims) const {
-        Room room(m_pool.machine);
-        for (const auto* job : running) {
-            if (!reclaims || !is_external(m_pool, *job)) {
-                room.take(*job);
-            }
-        }
-        return room.has_gpus_for(m_job);
-    }
-
-    bool lacks_gpus() {
-        const unsigned wanted = total(m_job.gpus);
-        const bool reclaims = m_track != Track::external_batch;
-        if (wanted <= m_room.free.gpus && has_gpus_among(m_lines.running, false)) {
-            return false;
-        }
-        if (wanted <= m_room.free.gpus + m_room.borrowed_gpus && has_gpus_among(m_lines.running, reclaims)) {
-            m_out.details.emplace_back("External jobs have borrowed GPUs that it needs. They are stopped as soon as "
-                                       "it lacks nothing else.");
-            return false;
-        }
-        return tell(
-            counted(wanted, "GPU"),
-            wanted <= m_room.free.gpus ? "too few of that model" : std::to_string(m_room.free.gpus),
-            [](const QueuedJob& job) { return total(job.gpus); },
-            [](const QueuedJob& job) { return counted(total(job.gpus), "GPU"); });
-    }
-
-    /// Says what it lacks, and names those who hold most of it.
-    bool tell(const std::string& needed, const std::string& free, const Amount& amount,
-              const std::function<std::string(const QueuedJob&)>& words) {
-        Jobs holders = m_lines.running;
-        std::erase_if(holders, [&](const QueuedJob* job) { return amount(*job) == 0; });
-        std::ranges::stable_sort(holders, std::greater{}, [&](const QueuedJob* job) { return amount(*job); });
-        Strings named;
-        for (const auto* job : std::span(holders).first(std::min(holders.size(), most_holders_named))) {
-            named.push_back(fmt::format("job {} of {} ({})", job->label, m_names(job->owner), words(*job)));
-            note(*job);
-        }
-        const auto others = holders.size() - named.size();
-        m_out.details.push_back(fmt::format("It needs {}, and could have {} now.{}{}{}", needed, free,
-                                            named.empty() ? "" : " In its way: " + join(named, ", "),
-                                            others > 0 ? fmt::format(" and {} more", others) : "",
-                                            named.empty() ? "" : "."));
-        return true;
-    }
-
     void note(const QueuedJob& job) {
         if (std::ranges::count(m_out.in_the_way, &job) == 0) {
             m_out.in_the_way.push_back(&job);
-        }
-    }
-
-    /// Lets the running jobs reach their limits, one by one, until it fits.
-    void foretell() {
-        if (m_scene.held_in_private) {
-            return;
-        }
-        Queue running;
-        std::ranges::transform(m_lines.running, std::back_inserter(running), [](const QueuedJob* job) { return *job; });
-        auto ends = expected_ends(m_pool, running, m_scene.now);
-        Jobs left = m_lines.running;
-        std::ranges::sort(left, std::greater{}, [&](const QueuedJob* job) { return ends[job->id]; });
-        while (!left.empty()) {
-            const Timestamp end = ends[left.back()->id];
-            left.pop_back();
-            if (headroom(m_scene, m_track, left).fits(m_job) &&
-                has_gpus_among(left, m_track != Track::external_batch)) {
-                m_out.details.push_back(fmt::format("If the running jobs use all their time, there is room in {}.",
-                                                    roughly(end - m_scene.now)));
-                return;
-            }
         }
     }
 
@@ -200,8 +241,11 @@ private:
     const UserNames& m_names;
     Explanation& m_out;
     Lines m_lines;
+    NodeCapacity m_free;
+    Footprint m_footprint;
     Headroom m_room;
-    Jobs m_ahead;
+    Schedule m_schedule;
+    bool m_is_at_limit = false;
 };
 
 } // namespace

@@ -3,6 +3,17 @@
 #include <algorithm>
 
 namespace burro {
+namespace {
+
+Strings layer_names(const Policy::Interactive& interactive, unsigned layers) {
+    Strings names{interactive.partition};
+    for (unsigned layer = 2; layer <= layers; ++layer) {
+        names.push_back(interactive.partition + std::to_string(layer));
+    }
+    return names;
+}
+
+} // namespace
 
 unsigned total(const GpuCounts& gpus) {
     unsigned sum = 0;
@@ -38,30 +49,32 @@ std::string Pool::batch_qos(UserClass user) const {
 }
 
 std::string Pool::batch_partition(UserClass user) const {
-    return uses_weights() && user == UserClass::external ? lower_partition() : policy.batch.partition;
+    return uses_weights() && user == UserClass::external ? external_partition() : policy.batch.partition;
 }
 
 Strings Pool::interactive_partitions() const {
-    Strings names{policy.interactive.partition};
-    for (unsigned layer = 2; has_external_users() && layer <= policy.interactive.layers; ++layer) {
-        names.push_back(policy.interactive.partition + std::to_string(layer));
-    }
-    return names;
+    return layer_names(policy.interactive, has_gang_scheduler ? policy.interactive.layers : 1);
 }
 
 Strings Pool::partitions() const {
-    Strings names = interactive_partitions();
-    names.insert(names.end(), {policy.batch.partition, lower_partition()});
+    Strings names = layer_names(policy.interactive, policy.interactive.layers);
+    names.insert(names.end(), {policy.batch.partition, external_partition()});
     return names;
 }
 
+const std::string& Pool::shown_partition(std::string_view partition) const {
+    return is_batch(partition) ? policy.batch.partition : policy.interactive.partition;
+}
+
 bool Pool::is_interactive(std::string_view partition) const {
-    return partition.starts_with(policy.interactive.partition) && contains(interactive_partitions(), partition);
+    const std::string& first = policy.interactive.partition;
+    return partition == first || (partition.starts_with(first) && (has_gang_scheduler || has_external_users()) &&
+                                  contains(layer_names(policy.interactive, policy.interactive.layers), partition));
 }
 
 bool Pool::is_batch(std::string_view partition) const {
     return partition == policy.batch.partition ||
-           (has_external_users() && partition.starts_with(policy.batch.partition) && partition == lower_partition());
+           (has_external_users() && partition.starts_with(policy.batch.partition) && partition == external_partition());
 }
 
 Seconds Pool::batch_time_limit(UserClass user) const {

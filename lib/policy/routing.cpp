@@ -145,6 +145,18 @@ Verdict place(const Cluster& cluster, const JobRequest& request) {
     return placement ? Verdict(*placement) : NotOurs{};
 }
 
+/// A pool's account would open the rest of the cluster to all who enrol, and use up the pool's limits there.
+Objection check_outside_pools(const Cluster& cluster, const JobRequest& request) {
+    const std::string account = lower(request.account.value_or(""));
+    for (const Pool& pool : cluster.pools) {
+        if (pool.class_of_account(account)) {
+            return fmt::format("the account '{}' is only for the partitions '{}' and '{}'. Leave out --account.",
+                               account, pool.policy.batch.partition, pool.policy.interactive.partition);
+        }
+    }
+    return std::nullopt;
+}
+
 Verdict within_process_limit(const Cluster& cluster, const JobRequest& request, Verdict verdict) {
     const bool is_accepted = std::holds_alternative<Admission>(verdict) || std::holds_alternative<Placement>(verdict);
     const auto objection = is_accepted ? check_process_memory(cluster.policy, request) : std::nullopt;
@@ -174,6 +186,9 @@ Verdict judge_submission(const Cluster& cluster, const Standing& standing, JobRe
     const std::string partition = route(cluster, standing, request);
     request.partition = partition;
     const Pool* pool = cluster.pool_of_partition(partition);
+    if (auto objection = pool == nullptr ? check_outside_pools(cluster, request) : std::nullopt) {
+        return Refusal{std::move(*objection)};
+    }
     return within_process_limit(cluster, request,
                                 pool == nullptr ? place(cluster, request)
                                                 : judge_submission(*pool, standing(*pool), request));
@@ -189,6 +204,9 @@ Verdict judge_update(const Cluster& cluster, const JobRequest& current, const Jo
     }
     if (pool != nullptr) {
         return within_process_limit(cluster, next, judge_update(*pool, current, change));
+    }
+    if (auto objection = check_outside_pools(cluster, change)) {
+        return Refusal{std::move(*objection)};
     }
     if (!change.partition && next.time_limit <= current.time_limit) {
         next.time_limit.reset();

@@ -42,9 +42,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Project, groups, heads)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Batch, partition, default_time, max_time, long_time)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Interactive, partition, default_time, max_time, layers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Memory, enforce, default_per_cpu, external_share,
-                                                external_total, max_per_process)
+                                                external_total, max_per_process, reclaim)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Weighted, member_share, max_stretch)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Gpu, reclaim_grace)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Gpu, reclaim_grace, max_lead)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Report, append)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Mail, program, domains, from)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Logins, cpu, limit_memory, memory, open_gpus, cron, hint_after)
@@ -59,8 +59,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Prometheus, url, token_f
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy, profile, is_pool, pool, sharing, timeslice, help, node, project,
                                                 batch, interactive, memory, weighted, gpu, report, mail, admins, logins,
                                                 reboots, disks, cards, control, web, metrics, prometheus)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Machine, name, cpus, memory, gpus)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pool, policy, machine)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Machine, name, cpus, memory, gpus, other_gres, threads_per_core,
+                                                one_task_per_core, counts_threads, default_cpus_per_gpu,
+                                                default_memory_per_gpu, max_memory_per_cpu)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PriorityScale, is_fixed, spread)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Pool, policy, machine, priorities, has_gang_scheduler)
 NLOHMANN_JSON_SERIALIZE_ENUM(PartitionRules::Takes, {{PartitionRules::Takes::any, "any"},
                                                      {PartitionRules::Takes::batch, "batch"},
                                                      {PartitionRules::Takes::interactive, "interactive"}})
@@ -71,7 +74,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Partition, rules, node_count, mo
                                                 memory_per_cpu)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Cluster::ThisHost, node, is_controller, is_backup)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Cluster, policy, pools, partitions, default_partition, node_count,
-                                                controller, slurm_user, here)
+                                                has_site_partitions, site_admits_anyone, sets_priorities,
+                                                threaded_nodes, max_jobs, min_job_age, controller, slurm_user, here)
 
 namespace {
 
@@ -105,9 +109,17 @@ std::string encode_snapshot(const Rosters& rosters) {
 }
 
 Cluster decode_cluster(std::string_view text) {
-    auto cluster = parse_snapshot(text).get<Cluster>();
+    const Json document = parse_snapshot(text);
+    auto cluster = document.get<Cluster>();
+    // Where the key is missing, every open project has a partition for each interactive layer.
+    for (std::size_t i = 0; i < cluster.pools.size(); ++i) {
+        Pool& pool = cluster.pools[i];
+        pool.has_gang_scheduler = document["pools"][i].value("has_gang_scheduler", pool.has_external_users());
+    }
     if ((cluster.pools.empty() && cluster.partitions.empty()) ||
-        std::ranges::any_of(cluster.pools, [](const Pool& pool) { return pool.machine.cpus == 0; })) {
+        std::ranges::any_of(cluster.pools, [](const Pool& pool) {
+            return pool.machine.cpus == 0 || pool.machine.threads_per_core == 0;
+        })) {
         throw Error("the snapshot describes no CPUs");
     }
     return cluster;

@@ -14,7 +14,6 @@ using Wait = QueuedJob::Wait;
 std::string explain_reason(const std::string& reason) {
     static const std::map<std::string_view, std::string_view> known{
         {"DependencyNeverSatisfied", "will never start, because a job that it depends on did not end as it required"},
-        {"JobArrayTaskLimit", "is waiting because its array already runs as many tasks as its % allows"},
         {"Licenses", "is waiting for a licence"},
         {"PartitionDown", "is waiting because an admin has stopped its partition"},
         {"PartitionInactive", "is waiting because an admin has stopped its partition"},
@@ -24,17 +23,21 @@ std::string explain_reason(const std::string& reason) {
     if (const auto found = known.find(reason); found != known.end()) {
         return std::string(found->second);
     }
-    const bool is_personal = reason.find("PerUser") != std::string::npos || reason.starts_with("AssocMax");
+    const bool is_personal = reason.find("PerUser") != std::string::npos || reason.starts_with("Assoc");
     return fmt::format("is waiting on a limit {} (Slurm calls it {})", is_personal ? "for each user" : "of this site",
                        printable(reason));
 }
 
 void explain_pending(const QueuedJob& job, const Scene* scene, const UserNames& names, Explanation& out) {
     if (job.restarts > 0) {
-        const bool reclaimed = job.comment == reclaim_comment;
-        out.details.push_back(reclaimed ? "It was stopped and requeued because a member of the project needed its GPU, "
-                                          "which external jobs only borrow. It will start again from the beginning."
-                                        : "It has run before, and was requeued.");
+        const char* taken = job.comment == gpu_reclaim_comment      ? "GPU"
+                            : job.comment == memory_reclaim_comment ? "memory"
+                                                                    : nullptr;
+        out.details.push_back(
+            taken == nullptr ? "It has run before, and was requeued."
+                             : fmt::format("It was stopped and requeued because a member of the project needed its {}, "
+                                           "which external jobs only borrow. It will start again from the beginning.",
+                                           taken));
     }
     if (job.wait == Wait::held) {
         out.advice.push_back(job.held_by_owner ? fmt::format("Let it go with `scontrol release {}`.", raw(job.id))
@@ -45,8 +48,14 @@ void explain_pending(const QueuedJob& job, const Scene* scene, const UserNames& 
     } else if (job.wait == Wait::begin_time) {
         out.details.push_back(fmt::format("It may start in {}.", roughly(job.eligible - (scene ? scene->now : now()))));
         out.advice.push_back(fmt::format("To skip that wait: `scontrol update job {} StartTime=now`.", raw(job.id)));
-    } else if (scene != nullptr && depends_on_scene(job)) {
+    }
+    if (scene == nullptr || !depends_on_scene(job)) {
+        return;
+    }
+    if (job.is_ready() || job.wait == Wait::node || job.wait == Wait::owner_limit) {
         explain_obstacles(job, *scene, names, out);
+    } else {
+        add_start(job, *scene, forecast(*scene, {&job}), out);
     }
 }
 
@@ -76,8 +85,9 @@ void explain_sharing(const QueuedJob& job, const Scene& scene, const UserNames& 
         out.details.push_back(fmt::format("Where both want a core, the member's job gets {:.0f}% of it.",
                                           scene.pool.policy.weighted.member_share * 100));
     }
-    if (is_external(scene.pool, job) && !job.gpus.empty()) {
-        out.details.emplace_back("It only borrows its GPU, and is stopped if a member's job needs it.");
+    if (is_external(scene.pool, job) && scene.pool.may_reclaim(total(job.gpus))) {
+        out.details.push_back(fmt::format("It only borrows its {}, and is stopped if a member's job needs it.",
+                                          job.gpus.empty() ? "memory" : "GPU"));
     }
 }
 
@@ -109,6 +119,22 @@ std::string roughly(Seconds span) {
                            : spoken(std::max(span, 1s));
 }
 
+std::string start_in_words(Timestamp start, Timestamp now) {
+    // A start that only waits for Slurm to look again, or for a victim to end, is a second ahead.
+    return start <= now + Seconds{2} ? "now" : "in " + roughly(start - now);
+}
+
+void add_start(const QueuedJob& job, const Scene& scene, const Schedule& schedule, Explanation& out) {
+    const auto start = schedule.start_times.find(job.id);
+    if (start == schedule.start_times.end() || scene.held_in_private) {
+        return;
+    }
+    out.start = start->second;
+    const std::string when = start_in_words(start->second, scene.now);
+    out.details.push_back(when == "now" ? "It should start in a moment."
+                                        : fmt::format("If every job uses all of its time limit, it starts {}.", when));
+}
+
 std::string explain_wait(const QueuedJob& job) {
     switch (job.wait) {
     case Wait::resources:
@@ -118,7 +144,7 @@ std::string explain_wait(const QueuedJob& job) {
     case Wait::turn:
         return "is waiting behind jobs of a higher priority";
     case Wait::cpu_cap:
-        return fmt::format("is waiting for {} that other batch jobs hold", counted(job.cpus, "CPU"));
+        return fmt::format("is waiting for {} that other jobs hold", counted(job.cpus, "CPU"));
     case Wait::memory_cap:
         return "is waiting because external jobs together hold all the memory that they may";
     case Wait::held:
@@ -129,6 +155,9 @@ std::string explain_wait(const QueuedJob& job) {
         return "is waiting for its begin time";
     case Wait::node:
         return "is waiting because the node is down, or reserved before the job would end";
+    case Wait::array_limit:
+        return "is waiting because its array already runs as many tasks as its % allows";
+    case Wait::owner_limit:
     case Wait::other:
         break;
     }
@@ -136,7 +165,7 @@ std::string explain_wait(const QueuedJob& job) {
 }
 
 bool depends_on_scene(const QueuedJob& job) {
-    return job.holds_resources() || job.is_ready() || (job.state == State::pending && job.wait == Wait::node);
+    return job.holds_resources() || (job.state == State::pending && job.wait != Wait::held && job.wait != Wait::other);
 }
 
 Explanation explain_job(const QueuedJob& job, const Scene* scene, const UserNames& names) {
@@ -146,7 +175,7 @@ Explanation explain_job(const QueuedJob& job, const Scene* scene, const UserName
         explain_pending(job, scene, names, out);
     } else if (job.state == State::completing) {
         out.summary = "has been stopped, and Slurm is clearing up after it";
-    } else if (job.state == State::suspended && job.priority == 0 && !job.held_by_owner) {
+    } else if (job.state == State::suspended && job.priority.total == 0 && !job.held_by_owner) {
         out.summary = "was paused by an admin";
         out.advice.push_back(fmt::format("Only an admin can resume it, with `scontrol resume {}`.", raw(job.id)));
     } else {

@@ -33,20 +33,22 @@ Json value(const std::optional<Figure>& figure) {
     return figure ? value(*figure) : Json();
 }
 
-Json nodes_of(const Usage& usage) {
+Json nodes_of(const Usage& usage, const accounting::JobRecord& job) {
     // Without cgroups, a node's row knows its largest process, and only Slurm's sum the whole job.
     const bool of_process = !usage.breakdown.empty();
     Json nodes = Json::array();
     for (const auto& node : usage.by_node()) {
-        nodes.push_back({{"name", node.name},
-                         {"cpus", value(node.cpus)},
-                         {"cpu_seconds", value(node.cpu_time)},
-                         {"cpu_efficiency_percent", value(efficiency(node, usage.running_time).cpu.fraction())},
-                         {"allocated_memory_bytes", value(node.allocated_memory)},
-                         {"peak_memory_bytes", of_process ? Json() : value(node.peak_memory)},
-                         {"largest_process_bytes", of_process ? value(node.peak_memory) : Json()},
-                         {"lost_after_seconds", value(node.measured_time)},
-                         {"given_back_after_seconds", value(node.held_time)}});
+        nodes.push_back(
+            {{"name", node.name},
+             {"cpus", value(node.cpus)},
+             {"cpu_seconds", value(node.cpu_time)},
+             {"cpu_efficiency_percent",
+              value(efficiency(node, usage.running_time).without_spare(job.spare_threads, job.cpus).cpu.fraction())},
+             {"allocated_memory_bytes", value(node.allocated_memory)},
+             {"peak_memory_bytes", of_process ? Json() : value(node.peak_memory)},
+             {"largest_process_bytes", of_process ? value(node.peak_memory) : Json()},
+             {"lost_after_seconds", value(node.measured_time)},
+             {"given_back_after_seconds", value(node.held_time)}});
     }
     return nodes;
 }
@@ -71,7 +73,7 @@ std::string report_json(const JobReport& report, const std::optional<Pool>& pool
     const auto& job = report.job;
     const auto& usage = report.usage;
     const auto sum = [&](auto figure) { return value(total(usage, figure)); };
-    const auto shares = efficiency(usage);
+    const auto shares = efficiency(usage).without_spare(job.spare_threads, job.cpus);
     const auto time = usage.running_time ? time_efficiency(*usage.running_time, job.time_limit) : Share{};
     const bool exited = job.start && job.end && WIFEXITED(job.wait_status);
     const Json json{{"format", format_version},
@@ -99,7 +101,7 @@ std::string report_json(const JobReport& report, const std::optional<Pool>& pool
                     {"peak_memory_bound_bytes", sum(&NodeUsage::peak_memory_bound)},
                     {"memory_efficiency_percent", value(shares.memory.fraction())},
                     {"oom_kills", sum(&NodeUsage::oom_kills)},
-                    {"nodes", nodes_of(usage)},
+                    {"nodes", nodes_of(usage, job)},
                     {"gpus", gpus_of(usage)},
                     {"advice", advise({&report, 1}, pool)}};
     return json.dump(-1, ' ', true, Json::error_handler_t::replace) + '\n';

@@ -3,14 +3,18 @@
 
 namespace burro {
 
-std::optional<Pool> pool_for_reports(std::string_view partition) {
+std::optional<Cluster> cluster_for_reports() {
     try {
-        const auto cluster = applied_cluster();
-        const auto* pool = cluster.pool_of_partition(partition);
-        return pool != nullptr ? *pool : cluster.rules_of_this_host();
+        return applied_cluster();
     } catch (const std::exception&) {
         return std::nullopt;
     }
+}
+
+std::optional<Pool> pool_for_reports(std::string_view partition) {
+    const auto cluster = cluster_for_reports();
+    const auto* pool = cluster ? cluster->pool_of_partition(partition) : nullptr;
+    return pool != nullptr ? *pool : cluster ? std::optional(cluster->rules_of_this_host()) : std::nullopt;
 }
 
 } // namespace burro

@@ -68,7 +68,7 @@ struct Totals {
             add_known(core_wait, total(usage, &NodeUsage::core_wait));
             longest = std::max(longest, usage.running_time);
             peak = std::max(peak, total(usage, &NodeUsage::peak_memory));
-            const auto own = efficiency(usage);
+            const auto own = efficiency(usage).without_spare(job.spare_threads, job.cpus);
             allocated = std::max(allocated, Bytes{static_cast<std::uint64_t>(own.memory.allocated)});
             shares += own;
             time += usage.running_time ? time_efficiency(*usage.running_time, job.time_limit) : Share{};
@@ -84,6 +84,10 @@ void add_figures(ReportRows& rows, Runs runs, const std::string& state) {
     const unsigned cpus = job.cpus > 0 ? job.cpus : job.requested_cpus;
     rows.emplace_back("Cluster", job.cluster.empty() ? unknown : job.cluster);
     rows.emplace_back("Cores", cpus > 0 ? std::to_string(cpus) + each : unknown);
+    if (job.spare_threads > 0) {
+        rows.emplace_back("Cores asked for",
+                          fmt::format("{}{} (the rest are second threads)", cpus - job.spare_threads, each));
+    }
     rows.emplace_back("Wall-clock time",
                       clock_time(sum.running) + (many ? " in all; longest task " + clock_time(sum.longest) : ""));
     rows.emplace_back("User-CPU Utilized", cpu_hours(sum.user));
@@ -112,12 +116,12 @@ void add_figures(ReportRows& rows, Runs runs, const std::string& state) {
     }
 }
 
-std::string describe(const NodeUsage& node, const Usage& usage) {
+std::string describe(const NodeUsage& node, const Usage& usage, const accounting::JobRecord& job) {
     Strings parts;
     if (node.cpus) {
         parts.push_back(counted(*node.cpus, "core"));
     }
-    const auto cpu = efficiency(node, usage.running_time).cpu;
+    const auto cpu = efficiency(node, usage.running_time).without_spare(job.spare_threads, job.cpus).cpu;
     parts.push_back("CPU " + (cpu.fraction() ? percent(cpu) : cpu_hours(node.cpu_time)));
     if (node.peak_memory && usage.source == UsageSource::slurm) {
         parts.push_back("largest process " + size(node.peak_memory));
@@ -130,10 +134,11 @@ std::string describe(const NodeUsage& node, const Usage& usage) {
                                                    : "");
 }
 
-void add_nodes(ReportRows& rows, const Usage& usage) {
+void add_nodes(ReportRows& rows, const JobReport& report) {
+    const auto& [job, usage] = report;
     if (usage.by_node().size() > 1) {
         for (const auto& node : usage.by_node()) {
-            rows.emplace_back("Node " + node.name, describe(node, usage));
+            rows.emplace_back("Node " + node.name, describe(node, usage, job));
         }
     }
 }
@@ -228,7 +233,7 @@ std::string count_states(Runs tasks) {
 std::string report_text(const JobReport& report, const std::optional<Pool>& pool, const ReportRows& extra) {
     auto rows = first_rows(report.job.display_id, extra);
     add_figures(rows, {&report, 1}, report.job.state);
-    add_nodes(rows, report.usage);
+    add_nodes(rows, report);
     add_gpus(rows, report);
     return finish(std::move(rows), {&report, 1}, pool);
 }

@@ -3,6 +3,7 @@
 #include "burro/base/error.hpp"
 #include "burro/base/hosts.hpp"
 #include "burro/setup/controllers.hpp"
+#include "burro/setup/slurm_settings.hpp"
 #include "node_changes.hpp"
 
 #include <algorithm>
@@ -12,6 +13,9 @@ namespace burro::setup {
 namespace {
 
 void check_fits(const Pool& pool) {
+    if (pool.machine.cpus == 0) {
+        throw Error("slurm.conf keeps every core of {} from jobs", pool.machine.name);
+    }
     const auto per_cpu = pool.default_memory_per_cpu();
     if (per_cpu && per_cpu->mib() == 0) {
         throw Error(
@@ -35,15 +39,15 @@ void find_controller(const Settings& site, const Host& host, Cluster& cluster) {
     cluster.here.is_backup = is_controller(site, host.name) && !controllers.front().is(host.name);
 }
 
-/// The site's, unless the policy's arrays need more. Nothing if Slurm's own default will do.
-std::optional<unsigned> job_count(const Policy::QueueSize& queue, const Settings& site) {
+/// Nothing if the site's will do for the policy's arrays.
+std::optional<unsigned> job_count(const Policy::QueueSize& queue, const EffectiveSettings& site) {
     constexpr unsigned arrays_at_once = 5;
-    const auto sites = parse_number<unsigned>(value_of(site, "MaxJobCount"));
     const unsigned needed = arrays_at_once * queue.max_array.value_or(0);
-    return queue.max_jobs ? queue.max_jobs : needed > sites.value_or(slurms_job_count) ? needed : sites;
+    return queue.max_jobs ? queue.max_jobs : needed > site.number("MaxJobCount") ? std::optional(needed) : std::nullopt;
 }
 
-void add_pool(const Policy& policy, const Host& host, const Settings& site, NodeTable& nodes, Cluster& cluster) {
+void add_pool(const Policy& policy, const Host& host, const Settings& site, NodeTable& present, NodeTable& nodes,
+              Cluster& cluster) {
     // On another host than the controller, "this host" would give each host a different pool.
     const bool is_on_controller = policy.node.name.empty() && !cluster.here.is_controller && nodes.all().size() > 1;
     ConfiguredNode& node =
@@ -52,8 +56,72 @@ void add_pool(const Policy& policy, const Host& host, const Settings& site, Node
         throw Error("the pools '{}' and '{}' both have the node {}", other->policy.pool, policy.pool,
                     node.machine.name);
     }
+    // Only the controller changes it back, since a change of layout would kill the jobs.
+    const ConfiguredNode* as_it_is = present.named(node.machine.name);
+    if (node.number("ThreadsPerCore") > 1 && as_it_is != nullptr && as_it_is->number("ThreadsPerCore") == 1 &&
+        (!cluster.here.is_controller || host.node_has_jobs(node.machine.name))) {
+        declare_threads_as_sockets(node);
+    }
     adapt_for_pool(node, policy);
-    check_fits(cluster.pools.emplace_back(Pool{policy, node.machine}));
+    cluster.pools.push_back({policy, node.machine});
+}
+
+/// A key of PartitionName=DEFAULT, or else the global one.
+std::optional<std::uint64_t> partition_default(const ConfFile& slurm_conf, const EffectiveSettings& site,
+                                               const char* key) {
+    auto value = site.number(key);
+    for (const auto* line : slurm_conf.lines()) {
+        if (line->starts_with("PartitionName") && equals_ignoring_case(line->settings.front().value, "DEFAULT")) {
+            const auto own = parse_number<std::uint64_t>(value_of(line->settings, key));
+            value = own > 0U ? own : value;
+        }
+    }
+    return value;
+}
+
+/// Tells the pool how the site's Slurm gives out resources and orders jobs.
+void fit_to_site(Pool& pool, const ConfFile& slurm_conf, const EffectiveSettings& site, const Cluster& cluster) {
+    // Slurm counts memory on every node or on none.
+    pool.policy.memory.enforce |= !cluster.is_all_pools() && site.counts_memory();
+    pool.has_gang_scheduler = pool.uses_gang() || site.has_gang_scheduler();
+    const std::uint64_t spread = cluster.sets_priorities ? fair_share_weight + age_weight : site.priority_spread();
+    pool.priorities.is_fixed =
+        !cluster.sets_priorities && (site.word("PriorityType") == "basic" || spread > PriorityScale::largest_spread);
+    pool.priorities.spread = pool.priorities.is_fixed ? 0 : static_cast<std::uint32_t>(spread);
+
+    Machine& machine = pool.machine;
+    machine.one_task_per_core = site.lists("SelectTypeParameters", "cr_one_task_per_core");
+    machine.counts_threads = site.allocation_unit() == "CR_CPU";
+    if (const auto cpus = partition_default(slurm_conf, site, "DefCpuPerGPU")) {
+        machine.default_cpus_per_gpu = static_cast<unsigned>(*cpus);
+    }
+    if (const auto mib = partition_default(slurm_conf, site, "DefMemPerGPU")) {
+        machine.default_memory_per_gpu = Bytes::from_mib(*mib);
+    }
+    if (const auto mib = partition_default(slurm_conf, site, "MaxMemPerCPU")) {
+        machine.max_memory_per_cpu = Bytes::from_mib(*mib);
+    }
+    check_fits(pool);
+}
+
+void describe_site(const ConfFile& slurm_conf, const EffectiveSettings& site, NodeTable& nodes, Cluster& cluster) {
+    cluster.has_site_partitions = std::ranges::any_of(nodes.partitions_in(slurm_conf), [&](const auto& entry) {
+        return cluster.pool_of_partition(entry.first) == nullptr && cluster.partition_named(entry.first) == nullptr;
+    });
+    cluster.site_admits_anyone = !site.enforces("associations");
+    cluster.sets_priorities = cluster.is_all_pools() && site.priority_weights().empty() &&
+                              !lower(value_of(slurm_conf.globals(), "PriorityType")).ends_with("basic");
+    cluster.max_jobs = cluster.policy.queue.max_jobs.value_or(site.number("MaxJobCount").value_or(cluster.max_jobs));
+    cluster.min_job_age = Seconds{site.number("MinJobAge").value_or(0)};
+    std::map<unsigned, Strings> threaded;
+    for (const auto& node : nodes.all()) {
+        if (node.machine.threads_per_core > 1) {
+            threaded[node.machine.threads_per_core].push_back(node.machine.name);
+        }
+    }
+    for (const auto& [threads, names] : threaded) {
+        cluster.threaded_nodes[threads] = compress_hosts(names);
+    }
 }
 
 /// "all" leaves out the pools' nodes.
@@ -121,7 +189,7 @@ std::string default_partition(const Policy& policy, const ConfFile& slurm_conf, 
         throw Error("the policy's default_partition is '{}', and neither it nor slurm.conf has such a partition",
                     chosen);
     }
-    if (!chosen.empty() || policy.is_pool) {
+    if (!chosen.empty() || (policy.is_pool && cluster.is_all_pools())) {
         return chosen;
     }
     const std::string sites_default = slurm_conf.default_partition();
@@ -136,19 +204,22 @@ Cluster::ThisHost place_of(const Host& host, const ConfFile& slurm_conf) {
     return cluster.here;
 }
 
-Cluster design_cluster(const Policy& policy, const Host& host, const ConfFile& slurm_conf, NodeTable& nodes) {
+Cluster design_cluster(const Policy& policy, const Host& host, const ConfFile& slurm_conf, const ConfFile& present,
+                       NodeTable& nodes) {
     Cluster cluster{
         .policy = policy, .node_count = static_cast<unsigned>(nodes.all().size()), .here = {nodes.name_of(host)}};
     const Settings site = slurm_conf.globals();
     find_controller(site, host, cluster);
-    cluster.policy.queue.max_jobs = job_count(policy.queue, site);
+    const EffectiveSettings effective(site, host.slurm);
+    cluster.policy.queue.max_jobs = job_count(policy.queue, effective);
     for (const auto& rules : policy.nodes) {
         for (auto* node : nodes.listed(rules.nodes)) {
             add_hardware(*node, rules);
         }
     }
+    NodeTable present_nodes(present);
     for (const auto& pool : pool_policies(policy)) {
-        add_pool(pool, host, site, nodes, cluster);
+        add_pool(pool, host, site, present_nodes, nodes, cluster);
     }
     std::set<ConfiguredNode*> ordinary_nodes;
     for (auto rules : policy.partitions) {
@@ -157,6 +228,10 @@ Cluster design_cluster(const Policy& policy, const Host& host, const ConfFile& s
         ordinary_nodes.insert(members.begin(), members.end());
     }
     weigh_by_plainness({ordinary_nodes.begin(), ordinary_nodes.end()});
+    describe_site(slurm_conf, effective, nodes, cluster);
+    for (Pool& pool : cluster.pools) {
+        fit_to_site(pool, slurm_conf, effective, cluster);
+    }
     cluster.default_partition = default_partition(policy, slurm_conf, cluster);
     return cluster;
 }

@@ -100,6 +100,12 @@ std::string to_line(const Settings& settings) {
     return join(pairs, " ");
 }
 
+FileReader reader_of(const FileTexts& texts) {
+    return [&texts](const std::filesystem::path& path) {
+        return texts.contains(path) ? std::optional(texts.at(path)) : std::nullopt;
+    };
+}
+
 bool ConfLine::is_record() const {
     return !settings.empty() &&
            contains({"nodename", "partitionname", "nodeset", "downnodes", "frontendname"}, lower(settings.front().key));

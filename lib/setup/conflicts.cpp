@@ -10,12 +10,11 @@ namespace {
 
 /// Why, or with what effect, by the start of the key. The first match counts.
 constexpr std::pair<std::string_view, std::string_view> reasons[] = {
-    {"selecttype", "jobs get single threads, and memory is counted as the policy says"},
+    {"selecttype", "jobs share a node, and memory is counted as the policy says"},
     {"defmemper", "the policy sets the default memory"},
-    {"schedulertype", "backfill would let external jobs starve a large job of a member; no partition has it any more"},
-    {"scheduler", "the pool's promises rest on this timing"},
-    {"preempt", "this is how members share cores; preemption among your own partitions or QOS changes with it"},
-    {"priority", "only class, fair share and age may set the order"},
+    {"schedulerparameters", "backfill must plan further ahead than the longest job runs"},
+    {"preempt", "time slicing needs it"},
+    {"priority", "fair share and age order the jobs of each class"},
     {"proctracktype", "jobs are held and measured by their cgroups"},
     {"taskplugin", "jobs are held to their cores, memory and GPUs"},
     {"jobacctgather", "the reports need jobs to be measured"},
@@ -71,15 +70,11 @@ Strings conflicts(const ConfFile& site, const ConfFile& before, const ConfFile& 
         const std::string old_value = value_of(sites, setting.key);
         const std::string new_value = value_of(new_globals, setting.key);
         if (seen.insert(lower(setting.key)).second && old_value == value_of(old_globals, setting.key) &&
-            loses_an_item(old_value, new_value)) {
+            old_value != "0" && loses_an_item(old_value, new_value)) {
             found.push_back(fmt::format("Your {}={} {}: {}.", setting.key, old_value,
                                         new_value.empty() ? "is dropped" : "becomes " + new_value,
                                         reason_for(lower(setting.key))));
         }
-    }
-    if (const auto old_one = before.default_partition(); !old_one.empty() && old_one != after.default_partition()) {
-        found.push_back(fmt::format("A job that names no partition goes to '{}' instead of '{}'.",
-                                    after.default_partition(), old_one));
     }
     if (const auto inherited = inherited_restrictions(before, after); !inherited.empty()) {
         found.push_back(fmt::format("The policy's partitions also get {} from your PartitionName=DEFAULT. "

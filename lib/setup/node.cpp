@@ -22,19 +22,34 @@ Number number_of(const Settings& node, std::string_view key, Number usual) {
     return number.value_or(usual) * (in_k ? 1024 : 1);
 }
 
-unsigned threads_of(const Settings& node) {
-    const unsigned sockets =
-        number_of(node, "Sockets", number_of(node, "Boards", 1U) * number_of(node, "SocketsPerBoard", 1U));
-    const unsigned from_layout =
-        sockets * number_of(node, "CoresPerSocket", 1U) * number_of(node, "ThreadsPerCore", 1U);
-    return std::max(from_layout, number_of(node, "CPUs", number_of(node, "Procs", 1U)));
-}
-
+/// As in Slurm, a node has a CPU for each thread unless `CPUs` counts its cores or its sockets.
 Machine machine_of(const std::string& name, const Settings& node) {
-    return {name, threads_of(node),
-            Bytes::from_mib(number_of<std::uint64_t>(node, "RealMemory", 1)) -
-                Bytes::from_mib(number_of<std::uint64_t>(node, "MemSpecLimit", 0)),
-            parse_gres(value_of(node, "Gres")).gpus};
+    const unsigned boards = std::max(number_of(node, "Boards", 1U), 1U);
+    const unsigned cores_per_socket = std::max(number_of(node, "CoresPerSocket", 1U), 1U);
+    const unsigned threads = std::max(number_of(node, "ThreadsPerCore", 1U), 1U);
+    const unsigned stated = number_of(node, "CPUs", number_of(node, "Procs", 0U));
+    const unsigned sockets =
+        std::max(number_of(node, "Sockets",
+                           boards * number_of(node, "SocketsPerBoard", stated / boards / cores_per_socket / threads)),
+                 1U);
+    const unsigned cores = sockets * cores_per_socket;
+    const bool counts_cores = stated == cores || stated == sockets;
+    const unsigned cpus = counts_cores ? stated : cores * threads;
+    const unsigned threads_per_core = counts_cores ? 1 : threads;
+
+    std::set<unsigned> kept_cores;
+    for (const unsigned cpu : parse_cpu_list(value_of(node, "CpuSpecList"))) {
+        kept_cores.insert(cpu / threads_per_core);
+    }
+    const unsigned kept = std::max(number_of(node, "CoreSpecCount", 0U), static_cast<unsigned>(kept_cores.size()));
+    GpuList gres = parse_gres(value_of(node, "Gres"));
+    return {.name = name,
+            .cpus = cpus - std::min(cpus, kept * threads_per_core),
+            .memory = Bytes::from_mib(number_of<std::uint64_t>(node, "RealMemory", 1)) -
+                      Bytes::from_mib(number_of<std::uint64_t>(node, "MemSpecLimit", 0)),
+            .gpus = std::move(gres.gpus),
+            .other_gres = std::move(gres.others),
+            .threads_per_core = threads_per_core};
 }
 
 void set(Settings& settings, const std::string& key, const std::string& value) {
@@ -155,6 +170,23 @@ std::vector<ConfiguredNode*> NodeTable::listed(const std::string& list) {
         }
     }
     return nodes;
+}
+
+std::map<std::string, Strings> NodeTable::partitions_in(const ConfFile& slurm_conf) const {
+    std::map<std::string, Strings> partitions;
+    std::string default_nodes;
+    for (const auto* line : slurm_conf.lines()) {
+        if (!line->starts_with("PartitionName")) {
+            continue;
+        }
+        const std::string listed = value_of(line->settings, "Nodes");
+        if (equals_ignoring_case(line->settings.front().value, "DEFAULT")) {
+            default_nodes = listed.empty() ? default_nodes : listed;
+        } else {
+            partitions[line->settings.front().value] = names_in(listed.empty() ? default_nodes : listed);
+        }
+    }
+    return partitions;
 }
 
 std::string NodeTable::name_of(const Host& host) const {

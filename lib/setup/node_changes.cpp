@@ -7,23 +7,18 @@
 
 namespace burro::setup {
 
+void declare_threads_as_sockets(ConfiguredNode& node) {
+    const auto cpus = std::to_string(node.machine.cpus / node.machine.threads_per_core * node.number("ThreadsPerCore"));
+    node.change({{"Procs", ""},
+                 {"Boards", ""},
+                 {"SocketsPerBoard", ""},
+                 {"CPUs", cpus},
+                 {"Sockets", cpus},
+                 {"CoresPerSocket", "1"},
+                 {"ThreadsPerCore", "1"}});
+}
+
 void adapt_for_pool(ConfiguredNode& node, const Policy& policy) {
-    if (!value_of(node.settings, "CoreSpecCount").empty() || !value_of(node.settings, "CpuSpecList").empty()) {
-        throw Error(
-            "slurm.conf keeps cores of {} from jobs with CoreSpecCount or CpuSpecList, and a pool needs them all",
-            node.machine.name);
-    }
-    if (node.number("ThreadsPerCore") > 1) {
-        // Slurm gives out whole cores unless it takes each thread for a socket.
-        const auto cpus = std::to_string(node.machine.cpus);
-        node.change({{"Procs", ""},
-                     {"Boards", ""},
-                     {"SocketsPerBoard", ""},
-                     {"CPUs", cpus},
-                     {"Sockets", cpus},
-                     {"CoresPerSocket", "1"},
-                     {"ThreadsPerCore", "1"}});
-    }
     if (policy.node.memory && *policy.node.memory != node.machine.memory) {
         const auto kept_back = node.number("MemSpecLimit");
         node.change({{"RealMemory", std::to_string(policy.node.memory->mib() + kept_back)}});

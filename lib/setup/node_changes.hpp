@@ -5,7 +5,10 @@
 // What a policy changes on nodes.
 namespace burro::setup {
 
-/// Gives a pool's node what the policy says of it, and one schedulable CPU for each hardware thread. Throws Error.
+/// Keeps the layout that slurm-burro 0.1.0 gave a pool's node, for as long as jobs run that were placed in it.
+void declare_threads_as_sockets(ConfiguredNode& node);
+
+/// Gives a pool's node the memory and GPUs that the policy says it has. Throws Error.
 void adapt_for_pool(ConfiguredNode& node, const Policy& policy);
 
 /// Throws Error if slurm.conf gives the node other GPUs.

@@ -10,17 +10,18 @@ struct PartitionPlan {
     Strings accounts;
     Strings qos;
     unsigned layers = 1;
+    bool is_leftover = false; ///< It stays, closed to new jobs, only for those that it has.
 };
 
 /// Every key that matters is spelt out, so that nothing comes from the site's PartitionName=DEFAULT.
-Settings partition(const Pool& pool, const PartitionPlan& plan) {
-    const bool is_lower = plan.name == pool.lower_partition();
+Settings partition(const Pool& pool, const PartitionPlan& plan, const EffectiveSettings& site) {
     Settings line{{"PartitionName", plan.name},
                   {"Nodes", pool.machine.name},
-                  {"State", is_lower && !pool.uses_weights() ? "DRAIN" : "UP"},
+                  {"State", plan.is_leftover ? "DRAIN" : "UP"},
                   {"Hidden", "NO"},
                   {"ExclusiveUser", "NO"},
-                  {"PriorityTier", pool.uses_weights() && !is_lower ? "2" : "1"},
+                  {"PriorityTier", "1"},
+                  {"PriorityJobFactor", "1"},
                   {"OverSubscribe", "FORCE:" + std::to_string(plan.layers)},
                   {"MaxCPUsPerNode", std::to_string(pool.machine.cpus)},
                   {"DefaultTime", slurm_time(plan.default_time)},
@@ -30,15 +31,20 @@ Settings partition(const Pool& pool, const PartitionPlan& plan) {
     if (const auto per_cpu = pool.default_memory_per_cpu()) {
         line.push_back({"DefMemPerCPU", std::to_string(per_cpu->mib())});
     }
-    if (pool.uses_weights()) {
+    if (pool.uses_weights() || (pool.uses_gang() && pool.is_batch(plan.name))) {
+        line.insert(line.end(), {{"QOS", pool.cores_qos()}, {"TRESBillingWeights", "CPU=1"}});
+    }
+    // There, a partition with PreemptMode=OFF shares no core. Among partitions of one tier nothing is preempted.
+    if (site.preemption() == "partition_prio" && !pool.uses_gang()) {
         line.push_back({"PreemptMode", "REQUEUE"});
-    } else if (pool.uses_gang() && plan.name == pool.policy.batch.partition) {
-        line.push_back({"QOS", pool.cores_qos()});
+    }
+    if (site.allocation_unit() == "CR_Socket") {
+        line.push_back({"SelectTypeParameters", pool.policy.memory.enforce ? "CR_Core_Memory" : "CR_Core"});
     }
     return line;
 }
 
-std::vector<Settings> partitions_of(const Pool& pool, const Host& host) {
+std::vector<PartitionPlan> partitions_of(const Pool& pool, const Host& host) {
     const auto& batch = pool.policy.batch;
     const auto& interactive = pool.policy.interactive;
     const std::string members = pool.account(UserClass::member);
@@ -51,23 +57,29 @@ std::vector<Settings> partitions_of(const Pool& pool, const Host& host) {
     if (pool.has_external_users()) {
         main.accounts.push_back(external);
     }
-    std::vector<Settings> lines{partition(pool, main)};
-    // After a change to time slicing, the lower partition stays for as long as it has jobs.
-    if (pool.uses_weights() ||
-        (pool.uses_gang() && host.partition_has_jobs && host.partition_has_jobs(pool.lower_partition()))) {
-        lines.push_back(
-            partition(pool, {pool.lower_partition(), batch.default_time, batch.max_time, {external}, {external_qos}}));
+    std::vector<PartitionPlan> plans{main};
+    if (pool.uses_weights() || (pool.uses_gang() && host.partition_has_jobs(pool.external_partition()))) {
+        plans.push_back({pool.external_partition(),
+                         batch.default_time,
+                         batch.max_time,
+                         {external},
+                         {external_qos},
+                         1,
+                         pool.uses_gang()});
     }
-    const Strings names = pool.interactive_partitions();
-    for (const auto& name : names) {
-        lines.push_back(partition(pool, {name,
-                                         interactive.default_time,
-                                         interactive.max_time,
-                                         {members},
-                                         {pool.interactive_qos()},
-                                         names.size() > 1 ? 1 : interactive.layers}));
+    const Strings open = pool.interactive_partitions();
+    for (const auto& name : pool.partitions()) {
+        if (contains(open, name) || (pool.is_interactive(name) && host.partition_has_jobs(name))) {
+            plans.push_back({name,
+                             interactive.default_time,
+                             interactive.max_time,
+                             {members},
+                             {pool.interactive_qos()},
+                             open == Strings{name} ? interactive.layers : 1,
+                             !contains(open, name)});
+        }
     }
-    return lines;
+    return plans;
 }
 
 /// What the policy leaves out comes from the site's PartitionName=DEFAULT, or from Slurm.
@@ -89,17 +101,19 @@ Settings ordinary_partition(const Cluster& cluster, const Partition& partition) 
     add("DefMemPerCPU", cluster.policy.memory.enforce, [&] { return std::to_string(partition.memory_per_cpu.mib()); });
     add("AllowGroups", !rules.groups.empty(), [&] { return join(rules.groups, ","); });
     add("QOS", rules.needs_qos(), [&] { return cluster.qos_of(partition); });
-    add("PreemptMode", !cluster.pools.empty() && cluster.pools.front().has_external_users(), [] { return "OFF"; });
+    add("PreemptMode", !cluster.pools.empty() && cluster.pools.front().uses_gang(), [] { return "OFF"; });
     return line;
 }
 
 } // namespace
 
-std::vector<Settings> partitions(const Cluster& cluster, const Host& host) {
+std::vector<Settings> partitions(const Cluster& cluster, const Host& host, const Settings& site) {
+    const EffectiveSettings effective(site, host.slurm);
     std::vector<Settings> lines;
     for (const Pool& pool : cluster.pools) {
-        const auto more = partitions_of(pool, host);
-        lines.insert(lines.end(), more.begin(), more.end());
+        for (const auto& plan : partitions_of(pool, host)) {
+            lines.push_back(partition(pool, plan, effective));
+        }
     }
     for (const Partition& partition : cluster.partitions) {
         lines.push_back(ordinary_partition(cluster, partition));

@@ -45,18 +45,14 @@ void check_accounting(const Settings& site) {
 /// Ours replace the site's of the same name. The site's others stay.
 void adopt_partitions(const ConfFile& conf, const std::vector<Settings>& ours, const NodeTable& nodes,
                       SlurmFiles& files) {
-    std::string default_nodes;
+    const auto sites = nodes.partitions_in(conf);
+    std::map<std::string, Strings> partitions_by_pool_node;
     for (auto* line : conf.lines()) {
-        if (!line->starts_with("PartitionName")) {
+        if (!line->starts_with("PartitionName") || !sites.contains(line->settings.front().value)) {
             continue;
         }
         const std::string& name = line->settings.front().value;
-        const std::string listed = value_of(line->settings, "Nodes");
-        if (equals_ignoring_case(name, "DEFAULT")) {
-            default_nodes = listed.empty() ? default_nodes : listed;
-            continue;
-        }
-        const Strings hosts = nodes.names_in(listed.empty() ? default_nodes : listed);
+        const Strings& hosts = sites.at(name);
         if (std::ranges::any_of(ours, [&](const Settings& our) { return our.front().value == name; })) {
             const Pool* pool = files.cluster.pool_of_partition(name);
             if (pool != nullptr && !hosts.empty() && hosts != Strings{pool->machine.name}) {
@@ -77,12 +73,15 @@ void adopt_partitions(const ConfFile& conf, const std::vector<Settings>& ours, c
         }
         for (const Pool& pool : files.cluster.pools) {
             if (std::ranges::binary_search(hosts, pool.machine.name)) {
-                files.notes.push_back(
-                    fmt::format("The partition '{}' also has {}. Its jobs pass none of the pool's rules and "
-                                "can keep the pool's jobs waiting; remove it unless you need it.",
-                                name, pool.machine.name));
+                partitions_by_pool_node[pool.machine.name].push_back(name);
             }
         }
+    }
+    for (const auto& [node, names] : partitions_by_pool_node) {
+        files.notes.push_back(
+            fmt::format("{} is also in your partition {}. Jobs there pass none of the pool's rules and can "
+                        "keep the pool's jobs waiting; take the node out unless you need it.",
+                        node, join(names, " and ")));
     }
 }
 
@@ -153,14 +152,15 @@ SlurmFiles design_files(const Policy& policy, const Host& host, const Path& slur
     ConfFile conf(slurm_conf, read_site);
     const Settings site = conf.globals();
     NodeTable nodes(conf);
-    SlurmFiles files{design_cluster(policy, host, conf, nodes), site_files(slurm_conf, read)};
+    SlurmFiles files{design_cluster(policy, host, conf, ConfFile(slurm_conf, read), nodes),
+                     site_files(slurm_conf, read)};
     const Cluster& cluster = files.cluster;
     check_accounting(site);
     nodes.rewrite_lines();
 
-    const Settings globals = conf.supersede(global_settings(cluster, host, site));
+    const Settings globals = conf.supersede(global_settings(cluster, host, site, nodes));
     std::string& ours = files.texts[folder / our_settings] = std::string(banner) + to_lines(globals);
-    const auto our_partitions = partitions(cluster, host);
+    const auto our_partitions = partitions(cluster, host, site);
     for (const auto& line : our_partitions) {
         ours += to_line(line) + '\n';
     }
@@ -171,7 +171,7 @@ SlurmFiles design_files(const Policy& policy, const Host& host, const Path& slur
     if (host.has_cgroups) {
         ConfFile cgroups(folder / "cgroup.conf", read_site);
         files.texts[folder / our_cgroup_settings] =
-            std::string(banner) + to_lines(cgroups.supersede(cgroup_settings(policy)));
+            std::string(banner) + to_lines(cgroups.supersede(cgroup_settings(cluster)));
         cgroups.append(fmt::format("Include {}", (folder / our_cgroup_settings).string()));
         merge_into(files.texts, cgroups.texts());
     } else {
@@ -181,15 +181,21 @@ SlurmFiles design_files(const Policy& policy, const Host& host, const Path& slur
     add_plugstack(plugstack_path(folder, site), policy, host, folder, files.texts);
 
     add_gpus(nodes, files.texts[folder / "gres.conf"]);
-    if (!host.has_pmix) {
+    if (!host.has_pmix && cluster.is_all_pools()) {
         files.notes.emplace_back("Slurm cannot load PMIx, so a bare srun will not start Open MPI programs. "
                                  "On Debian, install libpmix-dev and apply again.");
     }
-    if (cluster.node_count > 1) {
-        Strings keys;
-        std::ranges::transform(globals, std::back_inserter(keys), &Setting::key);
-        files.notes.push_back(
-            fmt::format("These settings reach every node and partition of the cluster: {}.", join(keys, ", ")));
+    for (const Pool& pool : cluster.pools) {
+        if (std::ranges::count(nodes.named(pool.machine.name)->changes, "ThreadsPerCore", &Setting::key) > 0) {
+            files.notes.push_back(
+                fmt::format("{} keeps its threads declared as sockets while jobs run there. Apply again when "
+                            "it is idle, and Slurm gets its real sockets and cores.",
+                            pool.machine.name));
+        }
+        if (pool.policy.memory.enforce && !policy.memory.enforce) {
+            files.notes.push_back(
+                fmt::format("Your Slurm counts memory on every node, so it does on {} too.", pool.machine.name));
+        }
     }
     return files;
 }

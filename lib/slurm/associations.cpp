@@ -3,6 +3,7 @@
 #include "undeclared.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace burro::slurm {
 namespace {
@@ -30,6 +31,70 @@ private:
     OwnedList<char> m_accounts;
 };
 
+using Association = slurmdb_assoc_rec_t;
+
+constexpr std::array<std::pair<const char*, std::uint32_t Association::*>, 4> job_limits{
+    {{"GrpJobs", &Association::grp_jobs},
+     {"GrpSubmitJobs", &Association::grp_submit_jobs},
+     {"MaxJobs", &Association::max_jobs},
+     {"MaxSubmitJobs", &Association::max_submit_jobs}}};
+constexpr std::array<std::pair<const char*, char * Association::*>, 5> resource_limits{
+    {{"GrpTRES=", &Association::grp_tres},
+     {"GrpTRESRunMins=", &Association::grp_tres_run_mins},
+     {"MaxTRES=", &Association::max_tres_pj},
+     {"MaxTRESMins=", &Association::max_tres_mins_pj},
+     {"MaxTRESPerNode=", &Association::max_tres_pn}}};
+
+UserLimits limits_of(const Association& association) {
+    UserLimits limits;
+    for (const auto& [name, field] : job_limits) {
+        if (association.*field < NO_VAL) {
+            limits[name] = association.*field;
+        }
+    }
+    for (const auto& [name, field] : resource_limits) {
+        for (const auto& item : split_list(view(association.*field))) {
+            const auto parts = split(item, '=');
+            if (const auto count = parse_number<std::uint64_t>(parts.back()); count && count < NO_VAL64) {
+                limits[name + std::string(parts.front())] = *count;
+            }
+        }
+    }
+    return limits;
+}
+
+/// An association with these limits, and without those that are only in `before`.
+class LimitRecord {
+public:
+    explicit LimitRecord(UserLimits limits, const UserLimits& before = {}) {
+        slurmdb_init_assoc_rec(&record, false);
+        for (const auto& [name, limit] : before) {
+            limits.try_emplace(name, INFINITE64);
+        }
+        for (const auto& [name, field] : job_limits) {
+            record.*field = limits.contains(name) ? static_cast<std::uint32_t>(limits[name]) : NO_VAL;
+        }
+        for (std::size_t i = 0; i < resource_limits.size(); ++i) {
+            const std::string_view prefix = resource_limits.at(i).first;
+            Strings items;
+            for (const auto& [name, limit] : limits) {
+                if (name.starts_with(prefix)) {
+                    items.push_back(fmt::format("{}={}", name.substr(prefix.size()), limit));
+                }
+            }
+            record.*resource_limits.at(i).second = items.empty() ? nullptr : (m_lists.at(i) = join(items, ",")).data();
+        }
+    }
+    LimitRecord(const LimitRecord&) = delete;
+    LimitRecord& operator=(const LimitRecord&) = delete;
+    ~LimitRecord() = default;
+
+    Association record{};
+
+private:
+    std::array<std::string, resource_limits.size()> m_lists;
+};
+
 /// slurmdbd puts names into SQL as they come.
 void check_name(const std::string& user) {
     const auto allowed = [](char c) {
@@ -42,14 +107,14 @@ void check_name(const std::string& user) {
 }
 
 /// Returns whether the user is new, and so has this account as their default.
-bool add_association(const Database& database, std::string user, std::string account) {
+bool add_association(const Database& database, std::string user, std::string account, const UserLimits& limits) {
     Selection selection({user});
     selection.condition.cluster_list = nullptr;
     const auto known = database.fetch<slurmdb_user_rec_t>(
         "the user", [&](void* handle) { return slurmdb_users_get(handle, &selection.user_condition); });
 
-    slurmdb_assoc_rec_t association;
-    slurmdb_init_assoc_rec(&association, false);
+    LimitRecord limited(limits);
+    Association& association = limited.record;
     association.cluster = slurm_conf.cluster_name;
     association.user = user.data();
     association.acct = account.data();
@@ -87,6 +152,11 @@ void set_default_account(const Database& database, const std::string& user, std:
 People load_people(const Database& database, const Strings& names) {
     std::ranges::for_each(names, check_name);
     Selection selection(names);
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(24, 11, 0)
+    selection.condition.flags = ASSOC_COND_FLAG_WOPL;
+#else
+    selection.condition.without_parent_limits = 1;
+#endif
     const auto associations = database.fetch<slurmdb_assoc_rec_t>(
         "the associations", [&](void* handle) { return slurmdb_associations_get(handle, &selection.condition); });
     People people;
@@ -99,6 +169,10 @@ People load_people(const Database& database, const Strings& names) {
         if (!contains(person.accounts, association->acct)) {
             person.accounts.emplace_back(association->acct);
         }
+        // An account has an association for each partition that it is limited to.
+        const UserLimits own = limits_of(*association);
+        UserLimits& limits = person.limits.try_emplace(association->acct, own).first->second;
+        limits = loosest(limits, own);
         if (association->is_def == 1) {
             person.default_account = association->acct;
         }
@@ -106,9 +180,20 @@ People load_people(const Database& database, const Strings& names) {
     return people;
 }
 
+void change_limits(const Database& database, const Person& person, const std::string& account,
+                   const UserLimits& limits) {
+    check_name(person.name);
+    Selection selection({person.name}, {account});
+    LimitRecord change(limits, person.limits.at(account));
+    database.fetch<char>("a change of the user's limits", [&](void* handle) {
+        return slurmdb_associations_modify(handle, &selection.condition, &change.record);
+    });
+    database.commit();
+}
+
 bool change_enrolment(const Database& database, const std::string& user, const EnrolmentChange& change) {
     check_name(user);
-    const bool is_new = !change.add.empty() && add_association(database, user, change.add);
+    const bool is_new = !change.add.empty() && add_association(database, user, change.add, change.limits);
     if (!change.make_default.empty() && !is_new) {
         set_default_account(database, user, change.make_default);
     }

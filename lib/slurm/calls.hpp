@@ -3,6 +3,7 @@
 #include "burro/base/error.hpp"
 #include "burro/base/ids.hpp"
 #include "burro/base/text.hpp"
+#include "burro/base/units.hpp"
 #include "burro/slurm/session.hpp"
 
 #include <slurm/slurm.h>
@@ -42,6 +43,15 @@ inline std::string_view resource_in(const char* list, std::string_view name) {
         }
     }
     return {};
+}
+
+/// A size in such a list. A held job can be given any, and must not keep the others from being read.
+inline Bytes size_in(std::string_view text) {
+    try {
+        return parse_size(text);
+    } catch (const Error&) {
+        return Bytes::from_mib(std::uint64_t{1} << 40U);
+    }
 }
 
 } // namespace burro::slurm

@@ -4,6 +4,8 @@
 #include "burro/host/log.hpp"
 #include "burro/slurm/list.hpp"
 #include "burro/slurm/live_config.hpp"
+#include "burro/slurm/live_jobs.hpp"
+#include "burro/slurm/queue.hpp"
 #include "calls.hpp"
 #include "stepd.hpp"
 
@@ -32,6 +34,58 @@ int update(JobId job, const Fill& fill) {
 }
 
 } // namespace
+
+void set_comment(JobId job, std::string comment) {
+    check(update(job, [&](job_desc_msg_t& change) { change.comment = comment.data(); }), "comment on the job");
+}
+
+std::optional<Warning> warning_of(const QueuedJob& job, std::string comment) {
+    set_comment(job.id, std::string(warning_question));
+    const auto answer = load_job(job.id);
+    set_comment(job.id, std::move(comment));
+    const Strings words = split_list(
+        answer ? answer->comment.substr(std::min(warning_question.size(), answer->comment.size())) : "", ' ');
+    const auto number = [&](std::size_t index) {
+        return words.size() == 3 ? parse_number<int>(words[index]).value_or(0) : 0;
+    };
+    return number(0) > 0 ? std::optional(Warning{number(0), (number(1) & KILL_JOB_BATCH) != 0, Seconds{number(2)}})
+                         : std::nullopt;
+}
+
+void send(const Warning& warning, JobId job) {
+    const int status = (slurm_kill_job)(slurm_id(job), static_cast<std::uint16_t>(warning.signal),
+                                        warning.is_for_script ? KILL_JOB_BATCH : KILL_STEPS_ONLY);
+    check(status, "signal the job");
+}
+
+void wake(JobId job, const std::string& node) {
+    LocalSteps(job, node).wake();
+}
+
+bool requeue_if_ended(JobId job) {
+    const auto records = load_job_records(job);
+    const auto record = std::ranges::find(records, job, &accounting::JobRecord::id);
+    return record != records.end() && contains({"COMPLETED", "FAILED"}, record->state) &&
+           (slurm_requeue)(slurm_id(job), 0) == SLURM_SUCCESS;
+}
+
+void set_rank(const Pool& pool, const QueuedJob& job, Rank rank, std::optional<unsigned> task) {
+    std::string name = task ? fmt::format("{}_{}", raw(job.array.id), *task) : "";
+    const int status = update(job.id, [&](job_desc_msg_t& change) {
+        change.job_id_str = task ? name.data() : nullptr;
+        if (pool.priorities.is_fixed) {
+            change.priority = static_cast<std::uint32_t>(pool.priorities.total_at(rank, job.priority));
+        } else {
+            change.site_factor = NICE_OFFSET + pool.priorities.value_of(rank);
+        }
+    });
+    check(status, "change the job's priority");
+}
+
+void set_begin_time(JobId job, Timestamp time) {
+    check(update(job, [&](job_desc_msg_t& change) { change.begin_time = time.time_since_epoch().count(); }),
+          "defer the job");
+}
 
 void move_to_partition(JobId job, std::string partition) {
     check(update(job, [&](job_desc_msg_t& change) { change.partition = partition.data(); }), "move the job");
@@ -65,17 +119,11 @@ void tell(JobId job, const std::string& node, const std::string& message) {
     }
 }
 
-bool evict(const QueuedJob& job, const std::string& node, const std::string& message, std::string comment) {
+bool evict(const QueuedJob& job, const std::string& node, const std::string& message) {
     // A job that cannot be told or woken must still give way.
     const auto subject = fmt::format("job {}", raw(job.id));
     try_or_log(subject, [&] { tell(job.id, node, message); });
-    if (job.comment.empty()) {
-        try_or_log(subject, [&] {
-            check(update(job.id, [&](job_desc_msg_t& change) { change.comment = comment.data(); }),
-                  "comment on the job");
-        });
-    }
-    try_or_log(subject, [&] { LocalSteps(job.id, node).wake(); });
+    try_or_log(subject, [&] { wake(job.id, node); });
 
     // With JOB_RUNNING, a job that has just finished by itself is not run again.
     const int status = (slurm_requeue)(slurm_id(job.id), JOB_RUNNING);

@@ -3,6 +3,7 @@
 #include "accounting/libslurm.hpp"
 #include "burro/slurm/live_config.hpp"
 #include "calls.hpp"
+#include "threads.hpp"
 
 #include <slurm/slurm_errno.h>
 
@@ -60,10 +61,12 @@ void set_resources(JobRecord& record, const slurm_job_info_t& job) {
     const char* held = view(job.tres_alloc_str).empty() ? job.tres_req_str : job.tres_alloc_str;
     record.requested_cpus = parse_number<unsigned>(resource_in(job.tres_req_str, "cpu")).value_or(0);
     record.cpus = parse_number<unsigned>(resource_in(held, "cpu")).value_or(job.num_cpus);
+    // Of a job that is ending, slurmctld lists only the nodes that are not done.
+    record.spare_threads = spare_threads(record.requested_cpus, record.cpus, view(job.batch_host));
     record.gpus = parse_number<unsigned>(resource_in(held, "gres/gpu")).value_or(0);
     for (const char* list : {job.tres_req_str, job.tres_alloc_str}) {
         if (const auto memory = resource_in(list, "mem"); !memory.empty()) {
-            record.memory = parse_size(memory);
+            record.memory = size_in(memory);
         }
     }
 }

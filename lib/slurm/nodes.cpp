@@ -2,6 +2,8 @@
 
 #include "burro/policy/gres.hpp"
 #include "burro/slurm/live_config.hpp"
+#include "burro/slurm/owner_limits.hpp"
+#include "burro/slurm/queue.hpp"
 #include "calls.hpp"
 
 #include <span>
@@ -45,7 +47,10 @@ std::vector<Node> to_nodes(int status, node_info_msg_t* message) {
                              .size = {node.cpus, Bytes::from_mib(node.real_memory - node.mem_spec_limit),
                                       total(parse_gres(view(node.gres)).gpus)},
                              .held = held_on(node),
-                             .outage = outage_of(node)});
+                             .outage = outage_of(node),
+                             .is_invalid = (node.node_state & NODE_STATE_INVALID_REG) != 0,
+                             .reason = std::string(view(node.reason)),
+                             .slurmd_started = Timestamp{Seconds{node.slurmd_start_time}}});
         }
     }
     return nodes;
@@ -66,6 +71,16 @@ bool takes_jobs(std::string node) {
     const int status = slurm_load_node_single(&message, node.data(), SHOW_ALL);
     const auto nodes = to_nodes(status, message);
     return !nodes.empty() && nodes.front().outage.empty();
+}
+
+Scene load_scene(const Pool& pool, const Queue& queue) {
+    return {.pool = pool,
+            .queue = queue,
+            .now = now(),
+            .reservations = load_reservations(pool.machine),
+            .free_licences = load_free_licences(queue),
+            .owner_limits = load_owner_limits({&pool, 1}, queue),
+            .outage = takes_jobs(pool.machine.name) ? "" : "closed"};
 }
 
 Privacy load_privacy() {

@@ -2,7 +2,9 @@
 
 #include "burro/base/hosts.hpp"
 #include "burro/policy/gres.hpp"
+#include "burro/slurm/job_description.hpp"
 #include "calls.hpp"
+#include "threads.hpp"
 #include "undeclared.hpp"
 
 #include <algorithm>
@@ -15,7 +17,7 @@ Timestamp timestamp(time_t seconds) {
     return Timestamp{Seconds{seconds}};
 }
 
-QueuedJob::Wait wait_of(const slurm_job_info_t& job) {
+QueuedJob::Wait wait_of(const slurm_job_info_t& job, const Pool* pool) {
     using Wait = QueuedJob::Wait;
     // Slurm's reason can lag behind these two.
     if (job.priority == 0) {
@@ -26,16 +28,29 @@ QueuedJob::Wait wait_of(const slurm_job_info_t& job) {
     }
     switch (job.state_reason) {
     case WAIT_RESOURCES:
-        return Wait::resources;
+        // Slurm adds words where it has not tried the job, because one in another partition is ahead.
+        return job.state_desc == nullptr ? Wait::resources : Wait::turn;
     case WAIT_NO_REASON:
     case WAIT_TIME: // which has come
         return Wait::untried;
     case WAIT_PRIORITY:
         return Wait::turn;
-    case WAIT_QOS_GRP_CPU:
-        return Wait::cpu_cap;
-    case WAIT_QOS_GRP_MEM:
-        return Wait::memory_cap;
+    case WAIT_QOS_GRP_BILLING:
+        return pool != nullptr ? Wait::cpu_cap : Wait::other;
+    case WAIT_ASSOC_GRP_MEM:
+        return pool != nullptr && pool->class_of_account(view(job.account)) == UserClass::external ? Wait::memory_cap
+                                                                                                   : Wait::owner_limit;
+    case WAIT_ASSOC_GRP_CPU:
+    case WAIT_ASSOC_GRP_GRES:
+    case WAIT_ASSOC_GRP_JOB:
+    case WAIT_ASSOC_MAX_JOBS:
+    case WAIT_QOS_MAX_CPU_PER_USER:
+    case WAIT_QOS_MAX_MEM_PER_USER:
+    case WAIT_QOS_MAX_GRES_PER_USER:
+    case WAIT_QOS_MAX_JOB_PER_USER:
+        return Wait::owner_limit;
+    case WAIT_ARRAY_TASK_LIMIT:
+        return Wait::array_limit;
     case WAIT_DEPENDENCY:
         return Wait::dependency;
     case WAIT_NODE_NOT_AVAIL:
@@ -64,17 +79,20 @@ void read_resources(const slurm_job_info_t& job, QueuedJob& result) {
     const char* resources = result.holds_resources() ? job.tres_alloc_str : job.tres_req_str;
     result.cpus = parse_number<unsigned>(resource_in(resources, "cpu")).value_or(0);
     if (const auto memory = resource_in(resources, "mem"); !memory.empty()) {
-        result.memory = parse_size(memory);
+        result.memory = size_in(memory);
     }
+    result.others = parse_licences(view(job.licenses));
     const unsigned gpu_count = parse_number<unsigned>(resource_in(resources, "gres/gpu")).value_or(0);
     if (result.holds_resources() && job.job_resrcs != nullptr && job.num_nodes == 1) {
         result.cores = cores_of(*job.job_resrcs);
     }
     if (result.holds_resources() && job.gres_detail_cnt > 0) {
         for (const char* on_node : std::span(job.gres_detail_str, job.gres_detail_cnt)) {
-            for (const auto& [model, count] : parse_gres(view(on_node)).gpus) {
+            GpuList held = parse_gres(view(on_node));
+            for (const auto& [model, count] : held.gpus) {
                 result.gpus[model] += count;
             }
+            result.others.merge(held.others);
         }
     } else if (gpu_count > 0) {
         for (const char* request : {job.tres_per_node, job.tres_per_job, job.tres_per_socket, job.tres_per_task}) {
@@ -84,6 +102,37 @@ void read_resources(const slurm_job_info_t& job, QueuedJob& result) {
             result.gpus = {{result.gpus.empty() ? "" : result.gpus.begin()->first, gpu_count}};
         }
     }
+}
+
+/// Slurm's own figures for a waiting job leave out all that it derives when the job starts.
+void read_demand(const slurm_job_info_t& job, const Pool& pool, QueuedJob& result) {
+    Demand demand = demand_of(request_of(job), pool);
+    result.cpus = static_cast<unsigned>(std::min<std::uint64_t>(demand.cpus, NO_VAL));
+    if (pool.policy.memory.enforce) {
+        result.memory = demand.memory.value_or(result.memory);
+    }
+    if (total(demand.gres.gpus) >= total(result.gpus)) {
+        result.gpus = std::move(demand.gres.gpus);
+    }
+    result.others.merge(demand.gres.others);
+}
+
+void read_place(const slurm_job_info_t& job, const Cluster& cluster, QueuedJob& result) {
+    if (job.num_nodes > 1 && !cluster.pools.empty()) {
+        result.pool_nodes = expand_hosts(result.nodes);
+        std::erase_if(result.pool_nodes, [&](const std::string& node) { return cluster.pool_on(node) == nullptr; });
+    }
+    const unsigned asked = parse_number<unsigned>(resource_in(job.tres_req_str, "cpu")).value_or(0);
+    result.spare_threads = spare_threads(asked, result.cpus, result.nodes);
+}
+
+QueuedJob::Array array_of(const slurm_job_info_t& job) {
+    QueuedJob::Array array{JobId{job.array_job_id}, job.array_max_tasks};
+    if (auto* tasks = static_cast<bitstr_t*>(job.array_bitmap); tasks != nullptr && job.array_task_str != nullptr) {
+        array.waiting = static_cast<unsigned>(slurm_bit_set_count(tasks));
+        array.next_task = static_cast<unsigned>(slurm_bit_ffs(tasks));
+    }
+    return array;
 }
 
 std::optional<QueuedJob::State> state_of(const slurm_job_info_t& job) {
@@ -99,14 +148,17 @@ std::optional<QueuedJob::State> state_of(const slurm_job_info_t& job) {
                                  : QueuedJob::State::suspended;
 }
 
-Queue to_queue(job_info_msg_t* message) {
+Queue to_queue(job_info_msg_t* message, const Cluster& cluster) {
     const Owned<job_info_msg_t> owned(message, slurm_free_job_info_msg);
     Queue queue;
+    std::map<std::string_view, const Pool*> pools;
     for (const auto& job : std::span(message->job_array, message->record_count)) {
         const auto state = state_of(job);
         if (!state) {
             continue;
         }
+        const auto [known, is_new] = pools.try_emplace(view(job.partition));
+        const Pool* pool = known->second = is_new ? cluster.pool_of_partition(known->first) : known->second;
         queue.push_back({
             .id = JobId{job.job_id},
             .label = job.array_task_id == NO_VAL ? std::to_string(job.job_id)
@@ -125,12 +177,13 @@ Queue to_queue(job_info_msg_t* message) {
             .dependency = std::string(view(job.dependency)),
             .restarts = job.restart_cnt,
             .state = *state,
-            .wait = wait_of(job),
-            .priority = job.priority,
+            .wait = wait_of(job, pool),
+            .priority = {job.priority, std::int64_t{job.site_factor} - NICE_OFFSET,
+                         std::int64_t{job.nice} - NICE_OFFSET},
             .held_by_owner = job.priority == 0 && job.state_reason == WAIT_HELD_USER,
             .is_script = job.batch_flag != 0,
-            .is_waiting_array = job.array_task_str != nullptr,
             .requeueable = job.batch_flag != 0 && job.requeue != 0,
+            .array = array_of(job),
             .submitted = timestamp(job.submit_time),
             .eligible = timestamp(job.eligible_time),
             .started = timestamp(job.start_time),
@@ -140,25 +193,30 @@ Queue to_queue(job_info_msg_t* message) {
             .time_limit = Minutes{job.time_limit},
         });
         read_resources(job, queue.back());
+        if (state != QueuedJob::State::pending) {
+            read_place(job, cluster, queue.back());
+        } else if (pool != nullptr) {
+            read_demand(job, *pool, queue.back());
+        }
     }
     return queue;
 }
 
 } // namespace
 
-Queue load_queue() {
+Queue load_queue(const Cluster& cluster) {
     Timestamp never;
-    return *load_queue_if_changed(never);
+    return *load_queue_if_changed(never, cluster);
 }
 
-Queue load_queue_of(Uid owner) {
+Queue load_queue_of(Uid owner, const Cluster& cluster) {
     initialise();
     job_info_msg_t* message = nullptr;
     check(slurm_load_job_user(&message, raw(owner), SHOW_ALL | SHOW_DETAIL), "list the jobs");
-    return to_queue(message);
+    return to_queue(message, cluster);
 }
 
-Queue load_family(JobId job) {
+Queue load_family(JobId job, const Cluster& cluster) {
     initialise();
     job_info_msg_t* message = nullptr;
     const int status = (slurm_load_job)(&message, slurm_id(job), SHOW_ALL | SHOW_DETAIL);
@@ -166,7 +224,7 @@ Queue load_family(JobId job) {
         return {};
     }
     check(status, "describe the job");
-    return to_queue(message);
+    return to_queue(message, cluster);
 }
 
 std::optional<QueuedJob> load_job(JobId job) {
@@ -175,7 +233,7 @@ std::optional<QueuedJob> load_job(JobId job) {
     return found == jobs.end() ? std::nullopt : std::optional(*found);
 }
 
-std::optional<Queue> load_queue_if_changed(Timestamp& seen) {
+std::optional<Queue> load_queue_if_changed(Timestamp& seen, const Cluster& cluster) {
     initialise();
     job_info_msg_t* message = nullptr;
     const int status = slurm_load_jobs(seen.time_since_epoch().count(), &message, SHOW_ALL | SHOW_DETAIL | SHOW_LOCAL);
@@ -184,7 +242,7 @@ std::optional<Queue> load_queue_if_changed(Timestamp& seen) {
     }
     check(status, "list the jobs");
     seen = timestamp(message->last_update);
-    return to_queue(message);
+    return to_queue(message, cluster);
 }
 
 std::vector<Reservation> load_reservations(const Machine& machine) {
@@ -196,10 +254,31 @@ std::vector<Reservation> load_reservations(const Machine& machine) {
     for (const auto& entry : std::span(message->reservation_array, message->record_count)) {
         if (contains(expand_hosts(std::string(view(entry.node_list))), machine.name)) {
             reservations.push_back({entry.name, timestamp(entry.start_time), timestamp(entry.end_time),
-                                    entry.core_spec_cnt > 0 ? std::min(entry.core_cnt, machine.cpus) : machine.cpus});
+                                    entry.core_spec_cnt > 0
+                                        ? std::min(entry.core_cnt * machine.threads_per_core, machine.cpus)
+                                        : machine.cpus});
         }
     }
     return reservations;
+}
+
+Counts load_free_licences(const Queue& queue) {
+    const auto wants_one = [](const QueuedJob& job) {
+        const auto first = job.others.lower_bound("license/");
+        return job.state == QueuedJob::State::pending && first != job.others.end() &&
+               first->first.starts_with("license/");
+    };
+    if (std::ranges::none_of(queue, wants_one)) {
+        return {};
+    }
+    license_info_msg_t* message = nullptr;
+    check(slurm_load_licenses(0, &message, SHOW_ALL), "list the licences");
+    const Owned<license_info_msg_t> owned(message, slurm_free_license_info_msg);
+    Counts free;
+    for (const auto& licence : std::span(message->lic_array, message->num_lic)) {
+        free[fmt::format("license/{}", licence.name)] = licence.total - std::min(licence.in_use, licence.total);
+    }
+    return free;
 }
 
 } // namespace burro::slurm

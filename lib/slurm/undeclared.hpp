@@ -18,6 +18,8 @@ char* slurm_step_layout_type_name(task_dist_states_t distribution);
 const char* slurm_preempt_mode_string(uint16_t mode);
 uint16_t slurm_preempt_mode_num(const char* mode);
 int64_t slurm_bit_size(bitstr_t* bitmap);
+int64_t slurm_bit_ffs(bitstr_t* bitmap);
+int32_t slurm_bit_set_count(bitstr_t* bitmap);
 int slurm_bit_test(bitstr_t* bitmap, int64_t bit);
 char* slurmdb_qos_flags_str(uint32_t flags);
 char* slurmdb_get_job_id_str(slurmdb_job_rec_t* job);

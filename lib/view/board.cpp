@@ -22,13 +22,15 @@ BoardJob entry_for(const QueuedJob& job, const Pool* pool, std::map<Uid, std::st
             .name = printable(job.name.substr(0, longest_name)),
             .owner = job.owner,
             .user = user_names.at(job.owner),
-            .partition = std::string(job.first_partition()),
+            .partition =
+                pool != nullptr ? pool->shown_partition(job.first_partition()) : std::string(job.first_partition()),
             .is_external = pool != nullptr && is_external(*pool, job),
             .state = job.state,
             .size = resources_of(job),
             .since = job.holds_resources() ? job.started : job.submitted,
             .ends = job.ends,
-            .wait = job.holds_resources() ? "" : explain_wait(job)};
+            .wait = job.holds_resources() ? "" : explain_wait(job),
+            .spare_threads = job.spare_threads};
 }
 
 } // namespace
@@ -49,9 +51,8 @@ std::map<std::string, Board> load_boards(const Cluster& cluster) {
         boards[node.name] = {node, privacy, pool == nullptr || pool->policy.memory.enforce};
     }
 
-    const Queue queue = slurm::load_queue();
-    Jobs jobs(queue.size());
-    std::ranges::transform(queue, jobs.begin(), [](const QueuedJob& job) { return &job; });
+    const Queue queue = slurm::load_queue(cluster);
+    Jobs jobs = jobs_of(queue);
     std::ranges::sort(jobs, goes_first);
     std::map<Uid, std::string> user_names;
     for (const auto* job : jobs) {

@@ -53,21 +53,24 @@ void Page::Trace::add(WallTime from, WallTime until, std::optional<double> value
 void Page::set(Board board, WallTime when) {
     m_board = std::move(board);
     m_board_time = when;
-    m_allocations.clear();
-    for (const auto& job : m_board.running) {
-        m_allocations[job.id] = job.size;
+    m_running.clear();
+    for (std::size_t i = 0; i < m_board.running.size(); ++i) {
+        m_running[m_board.running[i].id] = i;
     }
 }
 
 void Page::follow(Job& job, const JobReading& reading, const Readings& readings) {
-    const auto known = m_allocations.find(reading.job);
-    const NodeUsage usage = allocated(reading.usage, known == m_allocations.end() ? Resources{} : known->second);
+    static const BoardJob unknown;
+    const auto known = m_running.find(reading.job);
+    const BoardJob& entry = known == m_running.end() ? unknown : m_board.running[known->second];
+    const NodeUsage usage = allocated(reading.usage, entry.size);
     const FractionalSeconds ran = reading.running_time - job.last.running_time;
     const auto used = cpu_time_between(job.last, reading);
     // A job that was paused nearly all the while has no efficiency to tell.
     const bool has_run = used && ran > (readings.time - m_time) / 10;
+    const Efficiency lately{.cpu = has_run ? Share{used->count(), ran.count() * *usage.cpus} : Share{}};
     job.traces.cpu.add(m_time, readings.time,
-                       has_run ? Share{used->count(), ran.count() * *usage.cpus}.fraction() : std::nullopt);
+                       lately.without_spare(entry.spare_threads, entry.size.cpus).cpu.fraction());
     job.traces.memory.add(m_time, readings.time, part(reading.memory.used, usage.allocated_memory));
     job.traces.gpu.add(m_time, readings.time, mean_load(readings.cards, reading.job));
     job.last = reading;

@@ -147,7 +147,7 @@ private:
         for (const auto& job : m_board.running) {
             if (may_see(job.owner)) {
                 const auto& [last, traces] = figures_of(job.id);
-                const Efficiency overall = efficiency(last, job.size);
+                const Efficiency overall = efficiency(last, job.size).without_spare(job.spare_threads, job.size.cpus);
                 Json& entry = list.emplace_back(json_of(job));
                 // The shares are of what it holds on this node.
                 const NodeUsage here = allocated(last.usage, job.size);

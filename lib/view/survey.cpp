@@ -5,6 +5,7 @@
 #include "burro/machine/logins.hpp"
 #include "burro/machine/reboot.hpp"
 #include "burro/slurm/live_jobs.hpp"
+#include "burro/slurm/owner_limits.hpp"
 #include "burro/slurm/queue.hpp"
 
 #include <algorithm>
@@ -14,7 +15,7 @@ namespace burro {
 
 Survey::Survey() : cluster(applied_cluster()) {
     auto loading = std::async(std::launch::async, slurm::load_nodes);
-    queue = slurm::load_queue();
+    queue = slurm::load_queue(cluster);
     nodes = loading.get();
     const auto settings = slurm::local_settings();
     may_hide_jobs = settings.private_jobs && current_uid() != Uid::root && current_uid() != settings.slurm_user;
@@ -34,6 +35,8 @@ std::optional<Scene> Survey::scene_of(const Pool& pool) const {
                 .queue = queue,
                 .now = now(),
                 .reservations = slurm::load_reservations(pool.machine),
+                .free_licences = slurm::load_free_licences(queue),
+                .owner_limits = slurm::load_owner_limits({&pool, 1}, queue),
                 .outage = node != nullptr ? node->outage : "",
                 .held_in_private = may_hide_jobs ? std::optional(node->held) : std::nullopt};
     if (!scene.reservations.empty()) {

@@ -45,7 +45,7 @@ auto fields(Is<Resources> auto& it) {
 }
 auto fields(Is<BoardJob> auto& it) {
     return std::tie(it.id, it.label, it.name, it.owner, it.user, it.partition, it.is_external, it.state, it.size,
-                    it.since, it.ends, it.card, it.wait);
+                    it.since, it.ends, it.card, it.wait, it.spare_threads);
 }
 auto fields(Is<Board> auto& it) {
     return std::tie(it.node.name, it.node.size, it.node.held, it.node.outage, it.privacy.jobs, it.privacy.nodes,

@@ -5,15 +5,16 @@
 #include "burro/link/tally.hpp"
 #include "burro/machine/reboot.hpp"
 #include "burro/policy/inquiry.hpp"
-#include "burro/policy/overtaking.hpp"
 #include "burro/policy/routing.hpp"
+#include "burro/slurm/controller.hpp"
 #include "burro/slurm/job_copy.hpp"
 #include "burro/slurm/job_description.hpp"
 #include "folder_watch.hpp"
+#include "recent_submissions.hpp"
 #include "watched_snapshot.hpp"
 
+#include <fmt/core.h>
 #include <slurm/slurm_errno.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <mutex>
@@ -36,7 +37,6 @@ struct Published {
     std::shared_ptr<const Cluster> cluster;
     std::shared_ptr<const Rosters> rosters;
     std::map<const Pool*, Reboot> reboots;
-    std::vector<const Pool*> open_gates;
 };
 
 Published published() {
@@ -49,9 +49,6 @@ Published published() {
     if (folders.has_changed()) {
         latest = {cluster.current(), rosters.current()};
         for (const Pool& pool : latest.cluster ? std::span(latest.cluster->pools) : std::span<const Pool>()) {
-            if (::access(open_gate_marker(pool).c_str(), F_OK) == 0) {
-                latest.open_gates.push_back(&pool);
-            }
             if (const auto reboot = machine::published_reboot(machine::reboot_notice_of(*latest.cluster, pool))) {
                 latest.reboots.emplace(&pool, *reboot);
             }
@@ -67,11 +64,11 @@ void tell(char** message, const std::string& text) {
     }
 }
 
-std::optional<UserClass> class_of(const Rosters* rosters, const Pool& pool, Uid user) {
-    if (rosters == nullptr || !rosters->contains(pool.policy.pool)) {
+std::optional<UserClass> class_of(const Rosters* rosters, const std::string& name, Uid user) {
+    if (rosters == nullptr || !rosters->contains(name)) {
         return std::nullopt;
     }
-    const Roster& roster = rosters->at(pool.policy.pool);
+    const Roster& roster = rosters->at(name);
     const auto entry = roster.find(user);
     return entry == roster.end() ? std::nullopt : std::optional(entry->second);
 }
@@ -89,26 +86,58 @@ void tell_of_reboot(const Reboot& reboot, const job_desc_msg_t& job, char** mess
     }
 }
 
+/// The refusals that depend on more than the request.
+std::optional<Refusal> refusal_for_now(const Published& state, const Pool* pool, const job_desc_msg_t& job,
+                                       bool only_asks) {
+    static RecentSubmissions recent;
+    const Cluster& cluster = *state.cluster;
+    const Rosters* rosters = state.rosters.get();
+    const Uid user{job.user_id};
+    if (pool == nullptr) {
+        const std::string common = cluster.common_account();
+        const bool is_only_in_pools = job.account == nullptr && rosters != nullptr && rosters->contains(common) &&
+                                      has_account(rosters, user) && !class_of(rosters, common, user);
+        return is_only_in_pools
+                   ? std::optional(Refusal{fmt::format("your account is only for the pools. Use -p {}, or ask the "
+                                                       "admin for an account on the rest of the cluster.",
+                                                       cluster.pools.front().policy.batch.partition)})
+                   : std::nullopt;
+    }
+    if (!only_asks && class_of(rosters, pool->policy.pool, user) == UserClass::external &&
+        !recent.admit(cluster, *pool, slurm::task_count(job))) {
+        return Refusal{fmt::format("external users together may submit {} in {}, so that members can always submit. "
+                                   "Submit fewer at once, or try again in a few minutes.",
+                                   counted(cluster.external_job_limit(), "job"),
+                                   spoken(cluster.min_job_age + Minutes{1}))};
+    }
+    return std::nullopt;
+}
+
 int submit(const Published& state, job_desc_msg_t& job, char** message) {
     const Cluster& cluster = *state.cluster;
     const Uid user{job.user_id};
-    const Standing standing = [&](const Pool& pool) { return class_of(state.rosters.get(), pool, user); };
+    const Standing standing = [&](const Pool& pool) { return class_of(state.rosters.get(), pool.policy.pool, user); };
     JobRequest request = slurm::request_of(job);
     const std::string partition = route(cluster, standing, request);
     request.partition = partition;
-    const Verdict verdict = judge_submission(cluster, standing, request);
+    Verdict verdict = judge_submission(cluster, standing, request);
     const Pool* pool = cluster.pool_of_partition(partition);
     // Slurm refuses such a job itself, unless the roster is behind the database.
     if (pool != nullptr && !standing(*pool)) {
         tell(message, "you have no Slurm account here yet. " + how_to_enrol(pool->policy));
-    } else if (std::holds_alternative<Placement>(verdict) && cluster.needs_accounts() &&
+    } else if (pool == nullptr && cluster.needs_accounts() &&
+               (std::holds_alternative<Placement>(verdict) || cluster.site_admits_anyone) &&
                !has_account(state.rosters.get(), user)) {
         tell(message, "if you have no Slurm account here yet, run `slurm_addme` once to get one.");
     }
-    const auto only_asks = [&] { return is_inquiry({job.environment, job.env_size}); };
+    const bool only_asks = is_inquiry({job.environment, job.env_size});
+    if (auto refusal =
+            std::holds_alternative<Refusal>(verdict) ? std::nullopt : refusal_for_now(state, pool, job, only_asks)) {
+        verdict = std::move(*refusal);
+    }
     if (const auto* refusal = std::get_if<Refusal>(&verdict)) {
         tell(message, refusal->message);
-        if (!only_asks()) {
+        if (!only_asks) {
             count_one(Tally::refused_submission);
         }
         return ESLURM_ACCOUNTING_POLICY;
@@ -120,28 +149,42 @@ int submit(const Published& state, job_desc_msg_t& job, char** message) {
         }
     }
     if (const auto* admission = std::get_if<Admission>(&verdict)) {
-        if (only_asks()) {
+        if (only_asks) {
             tell(message, answer_inquiry(*pool, *admission, request));
         }
-        slurm::apply_to_submission(*admission, job);
+        slurm::apply_to_submission(*pool, *admission, job);
         if (const auto reboot = state.reboots.find(pool); reboot != state.reboots.end()) {
             tell_of_reboot(reboot->second, job, message);
-        }
-        if (standing(*pool) != UserClass::member && std::ranges::count(state.open_gates, pool) > 0) {
-            job.begin_time = std::max(job.begin_time, (now() + gate_deferral).time_since_epoch().count());
         }
     }
     return SLURM_SUCCESS;
 }
 
+void answer_about_warning(job_desc_msg_t& change, job_record* job) {
+    const slurm::JobCopy current = slurm::copy_of(job);
+    const auto answer = fmt::format("{} {} {} {}", slurm::warning_question, current->warn_signal, current->warn_flags,
+                                    current->warn_time);
+    slurm::assign(change.comment, answer.c_str());
+}
+
+/// Under a fixed priority, Slurm would put a released job first.
+void keep_released_job_back(const Cluster& cluster, job_desc_msg_t& change, job_record* job) {
+    if (change.priority == INFINITE && !cluster.pools.empty() && cluster.pools.front().priorities.is_fixed &&
+        cluster.pool_of_partition(view(slurm::copy_of(job)->partition)) != nullptr) {
+        change.nice = NICE_OFFSET + PriorityScale::nice_of_released;
+    }
+}
+
 int modify(const Cluster& cluster, job_desc_msg_t& change, job_record* job, Uid requester, char** message) {
+    if (view(change.comment) == slurm::warning_question) {
+        answer_about_warning(change, job);
+    }
     const JobRequest changes = slurm::request_of(change);
     // Slurm lets only admins change other people's jobs, and admins may break the rules.
-    if (requester == Uid::root || requester != Uid{change.user_id} || !concerns_policy(changes)) {
-        return SLURM_SUCCESS;
-    }
-    const slurm::JobCopy current = slurm::copy_of(job);
-    const Verdict verdict = judge_update(cluster, slurm::request_of(*current), changes);
+    const bool is_admin = requester == Uid::root || requester != Uid{change.user_id};
+    const slurm::JobCopy current =
+        is_admin || !concerns_policy(changes) ? slurm::JobCopy(nullptr, nullptr) : slurm::copy_of(job);
+    const Verdict verdict = current ? judge_update(cluster, slurm::request_of(*current), changes) : NotOurs{};
     if (const auto* refusal = std::get_if<Refusal>(&verdict)) {
         slurm_info("job_submit/burro: refused an update by uid %u: %s", raw(requester), refusal->message.c_str());
         count_one(Tally::refused_update);
@@ -151,6 +194,7 @@ int modify(const Cluster& cluster, job_desc_msg_t& change, job_record* job, Uid 
     if (const auto* admission = std::get_if<Admission>(&verdict)) {
         slurm::apply_to_update(*admission, change);
     }
+    keep_released_job_back(cluster, change, job);
     return SLURM_SUCCESS;
 }
 

@@ -69,6 +69,17 @@ void prepare_step(spank_t spank) {
                                parse_number<unsigned>(variable(spank, "SLURM_RESTART_COUNT")).value_or(0)});
 }
 
+/// srun would truncate what its steps wrote before the job was reclaimed.
+void append_after_restart(spank_t spank) {
+    const auto pool = item<std::uint32_t>(spank, S_JOB_STEPID) == SLURM_BATCH_SCRIPT &&
+                              !variable(spank, "SLURM_RESTART_COUNT").empty()
+                          ? pool_for_reports(variable(spank, "SLURM_JOB_PARTITION"))
+                          : std::nullopt;
+    if (pool && pool->class_of_account(variable(spank, "SLURM_JOB_ACCOUNT")) == UserClass::external) {
+        spank_setenv(spank, "SLURM_OPEN_MODE", "a", 1);
+    }
+}
+
 bool wants_report(spank_t spank) {
     return !opted_out && variable(spank, "BURRO_NO_REPORT").empty();
 }
@@ -122,7 +133,8 @@ extern "C" int slurm_spank_task_post_fork(spank_t /*spank*/, int /*argc*/, char*
     });
 }
 
-extern "C" int slurm_spank_task_init(spank_t /*spank*/, int /*argc*/, char** /*argv*/) {
+extern "C" int slurm_spank_task_init(spank_t spank, int /*argc*/, char** /*argv*/) {
+    guarded("keep the output of the job's steps", [&] { append_after_restart(spank); });
     return guarded("prepare the efficiency report", [] {
         if (output) {
             output->hand_over();

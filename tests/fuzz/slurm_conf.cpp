@@ -7,12 +7,6 @@ using namespace burro::setup;
 
 namespace {
 
-FileReader reader_of(const FileTexts& files) {
-    return [&files](const std::filesystem::path& path) {
-        return files.contains(path) ? std::optional(files.at(path)) : std::nullopt;
-    };
-}
-
 std::vector<Settings> records_of(const ConfFile& conf) {
     std::vector<Settings> records;
     for (const auto* line : conf.lines()) {

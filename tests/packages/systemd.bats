@@ -11,7 +11,7 @@ load ../slurm/package_helpers
     remove_staged_files
     dpkg -i "$PACKAGES"/*.deb
     burroctl init
-    burroctl apply
+    burroctl apply --yes
     as member1 slurm_addme
     job_ends_with_report member1
     systemctl is-active burrod-control burrod-node burro-machine

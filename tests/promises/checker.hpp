@@ -1,61 +1,28 @@
 #pragma once
 
-#include <bitset>
-#include <map>
-#include <set>
-#include <string>
-#include <vector>
+#include "rules.hpp"
 
-// Checks the open-project promises against what Slurm shows on the sandbox's node. It shares no logic with
-// the product, and takes a job's class from its owner's name.
+#include <set>
+
 namespace workload {
 
-constexpr unsigned node_cpus = 8;
-constexpr long node_memory = 24000;
-constexpr unsigned node_gpus = 2;
-
-struct Job {
-    unsigned id = 0;
-    std::string user;
-    bool interactive = false;
-    bool started = false;
-    bool suspended = false;
-    bool ready = false; ///< Waiting, and neither held nor deferred.
-    unsigned priority = 0;
-    unsigned minutes = 0;
-    unsigned cpus = 0;
-    long memory = 0;
-    unsigned gpus = 0;
-    std::string partition;
-    std::bitset<node_cpus> cores;
-
-    [[nodiscard]] bool is_external() const { return user.starts_with("guest"); }
-    [[nodiscard]] bool is_member_batch() const { return !is_external() && !interactive; }
-};
-
-using Jobs = std::map<unsigned, Job>;
-
-/// The jobs that are waiting or have started.
-Jobs look();
-
+/// Follows the queue from look to look, and records each broken promise.
 class Checker {
 public:
-    explicit Checker(bool weighted) : m_weighted(weighted) {}
+    explicit Checker(bool is_weighted) : m_is_weighted(is_weighted) {}
 
     /// Checks all that must never happen, against the last look.
     void observe(const Jobs& jobs);
 
-    /// The job that should start now, and the promise that says so; or nothing.
+    /// The job that should start now, and the promise that says so; or 0.
     [[nodiscard]] std::pair<unsigned, std::string> overdue() const;
+    /// That job has not started in time.
+    void give_up_on(unsigned job, const std::string& promise);
 
-    /// Counts a broken promise once for each job.
-    void record(const std::string& promise, unsigned job);
-
-    /// The workload itself cancelled or requeued the job.
+    /// The workload itself cancels the job.
     void expect_end(unsigned job) { m_ended_by_us.insert(job); }
-
-    /// Call when nothing is overdue: each killed job must by now have made way for a member's.
-    void account_for_kills();
+    /// The workload has changed what members wait for, perhaps in the middle of a reclaim.
+    void note_change_of_members();
 
     [[nodiscard]] const Jobs& jobs() const { return m_jobs; }
 
@@ -63,14 +30,21 @@ public:
     std::map<std::string, unsigned> events;
 
 private:
+    /// Counts a broken promise once for each job. `pattern` is the gang scheduler's known exception that fits, if any.
+    void record(std::string promise, unsigned job, const char* pattern = nullptr);
     void check_totals(const Jobs& jobs);
     void check_start(const Job& job, const Jobs& jobs);
+    void check_kill(const Job& job);
 
-    bool m_weighted;
+    bool m_is_weighted;
     Jobs m_jobs;
     std::set<unsigned> m_ended_by_us;
-    std::vector<Job> m_killed;
-    unsigned m_gpus_given_to_members = 0;
+    std::set<unsigned> m_stuck;
+    // What Slurm does now may have been decided a few seconds ago.
+    std::map<unsigned, burro::Timestamp> m_last_harmless; ///< By family.
+    burro::Timestamp m_last_claimant;
+    burro::Timestamp m_last_change;
+    unsigned m_unused_victim = 0; ///< No member's job has had a GPU since it was killed.
 };
 
 } // namespace workload

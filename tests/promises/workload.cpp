@@ -5,10 +5,8 @@
 #include "burro/host/command.hpp"
 #include "burro/host/process.hpp"
 #include "burro/link/published.hpp"
-#include "burro/policy/overtaking.hpp"
 #include "checker.hpp"
 
-#include <filesystem>
 #include <random>
 #include <thread>
 #include <utility>
@@ -21,7 +19,11 @@ using namespace std::chrono_literals;
 
 class Workload {
 public:
-    explicit Workload(unsigned seed) : m_random(seed), m_checker(applied_pool().uses_weights()) {}
+    explicit Workload(unsigned seed) : m_random(seed), m_checker(applied_pool().uses_weights()) {
+        run_process({"sacctmgr", "-i", "modify", "user", "member2", "set",
+                     fmt::format("GrpTRES=cpu={},gres/gpu={}", limit_of_member2.cpus, limit_of_member2.gpus)});
+        run_process({"sacctmgr", "-i", "modify", "user", "guest2", "set", fmt::format("MaxJobs={}", jobs_of_guest2)});
+    }
 
     void step() {
         std::vector<Job> started;
@@ -31,13 +33,12 @@ public:
         }
         // A short queue keeps the node full and still moving.
         const auto& chosen = waiting.empty() || (!started.empty() && below(3) > 0) ? started : waiting;
-        if (below(12) >= 2 * waiting.size() + started.size() / 2) {
+        if (below(14) >= 2 * waiting.size() + started.size() / 2) {
             submit();
-        } else if (const Job& job = chosen[below(chosen.size())]; below(4) == 0) {
+        } else if (const Job& job = chosen[below(chosen.size())]; below(4) == 0 && job.task.empty()) {
             update(job);
         } else {
-            m_checker.expect_end(job.id);
-            attempt("cancellations", job.user, {"scancel", std::to_string(job.id)});
+            cancel(job);
         }
         settle();
     }
@@ -46,44 +47,95 @@ public:
 
 private:
     unsigned below(std::size_t limit) { return static_cast<unsigned>(m_random() % limit); }
-    std::string one_of(const Strings& choices) { return choices[below(choices.size())]; }
+    template <typename Choice = std::string>
+    Choice one_of(const std::vector<Choice>& choices) {
+        return choices[below(choices.size())];
+    }
 
     void attempt(const std::string& kind, const std::string& user, const Strings& command) {
-        // Only new external jobs are guarded against while a gate is open; docs/scheduling.md states that limit.
-        const bool guarded = kind == "submissions" && user.starts_with("guest");
-        for (int tries = 100; !guarded && tries > 0 && std::filesystem::exists(open_gate_marker(applied_pool()));
-             --tries) {
-            std::this_thread::sleep_for(100ms);
-            m_checker.observe(look());
+        if (user.starts_with("member")) {
+            m_checker.note_change_of_members();
         }
         Strings words{"setpriv", "--reuid", user, "--regid", user, "--init-groups"};
         words.insert(words.end(), command.begin(), command.end());
         ++m_checker.events[run_process(words).status == 0 ? kind : "refusals"];
     }
 
+    /// One of the ways in which sbatch and salloc can be asked for that many CPUs and GPUs.
+    std::string spelling_of(long cpus, long gpus) {
+        Strings for_cpus{fmt::format("-n{}", cpus), fmt::format("-c{}", cpus), fmt::format("--mincpus={}", cpus),
+                         fmt::format("--ntasks-per-node={}", cpus), fmt::format("-N1 -n{} --threads-per-core=1", cpus)};
+        if (cpus % 2 == 0) {
+            for_cpus.push_back(fmt::format("-n2 -c{}", cpus / 2));
+        }
+        if (gpus == 0) {
+            return one_of(for_cpus);
+        }
+        Strings ways;
+        for (const char* option : {"--gres=gpu:", "--gpus=", "--gpus-per-node="}) {
+            ways.push_back(fmt::format("{} {}{}", one_of(for_cpus), option, gpus));
+        }
+        if (const long each = cpus / gpus; cpus % gpus == 0) {
+            ways.insert(ways.end(), {fmt::format("--gpus={} --cpus-per-gpu={}", gpus, each),
+                                     fmt::format("--gpus={} --ntasks-per-gpu={}", gpus, each),
+                                     fmt::format("-n{} -c{} --gpus-per-task=1", gpus, each)});
+        }
+        return one_of(ways);
+    }
+
     void submit() {
-        const std::string user = one_of({"member1", "member2", "guest1", "guest2", "guest2"});
-        attempt("submissions", user,
-                {"sbatch", "--output=/dev/null", "--wrap=exec sleep 9999",
-                 "--ntasks=" + one_of({"1", "1", "1", "1", "2", "2", "2", "3", "4", "4", "8"}),
-                 "--mem=" + one_of({"500", "500", "500", "500", "1000", "1000", "1000", "2000", "4000", "13000"}),
-                 "--gres=gpu:" + one_of({"0", "0", "0", "0", "1", "1", "2"}),
-                 "--time=" + one_of({"60", "60", "60", "400", "400", "400", "400", "2-0", "3-0"}),
-                 "--partition=" + std::string(below(user.starts_with("guest") ? 15 : 4) == 0 ? "interactive" : "batch"),
-                 one_of({"--requeue", "--requeue", "--requeue", "--nice=500", "--no-requeue"})});
+        const std::string user = one_of({"member1", "member1", "member2", "guest1", "guest2", "guest2"});
+        Size size{one_of<long>({1, 1, 1, 1, 2, 2, 2, 3, 4, 4, 6, 8}),
+                  one_of<long>({500, 500, 500, 1000, 1000, 2000, 4000, 13000}), one_of<long>({0, 0, 0, 0, 1, 1, 2})};
+        std::string options = spelling_of(size.cpus, size.gpus);
+        if (const unsigned way = below(6); way == 0) {
+            size.memory = 1000 * size.cpus;
+        } else if (way == 1) {
+            size.memory = 300 * size.cpus;
+            options += " --mem-per-cpu=300";
+        } else {
+            options += way == 2 && size.gpus > 0 ? fmt::format(" --mem-per-gpu={}", size.memory / size.gpus)
+                                                 : fmt::format(" --mem={}", size.memory);
+        }
+        const bool is_interactive = below(user.starts_with("guest") ? 15 : 4) == 0;
+        const bool is_session = below(is_interactive ? 2 : 10) == 0;
+        options +=
+            fmt::format(" -J{} -t{} -p{} ", size.name(), one_of({"60", "60", "200", "400", "400", "400", "2-0", "3-0"}),
+                        is_interactive ? "interactive" : "batch");
+        Strings command =
+            split_list(is_session ? "setsid -f sinter " + options + "-- sleep 9999"
+                                  : "sbatch -o/dev/null " + options +
+                                        one_of({"--requeue", "--requeue", "--nice=500", "--no-requeue", "--array=1-3"}),
+                       ' ');
+        if (!is_session) {
+            command.emplace_back("--wrap=exec sleep 9999");
+        }
+        attempt(is_session ? "sessions" : "submissions", user, command);
+    }
+
+    void cancel(const Job& job) {
+        // A task that starts meanwhile is cancelled too.
+        const bool is_rest_of_array = !job.task.empty() && !job.started;
+        for (const auto& [id, each] : m_checker.jobs()) {
+            if (id == job.id || (is_rest_of_array && each.family == job.family)) {
+                m_checker.expect_end(id);
+            }
+        }
+        attempt("cancellations", job.user,
+                {"scancel", job.task.empty() || is_rest_of_array ? std::to_string(job.family)
+                                                                 : fmt::format("{}_{}", job.family, job.task)});
     }
 
     void update(const Job& job) {
         const std::string id = std::to_string(job.id);
         if (below(3) == 0) {
-            attempt("updates", job.user, {"scontrol", job.priority == 0 ? "release" : "hold", id});
+            attempt("updates", job.user, {"scontrol", job.held ? "release" : "hold", id});
             return;
         }
-        attempt(
-            "updates", job.user,
-            {"scontrol", "update", "job", id,
-             one_of({"TimeLimit=50", "TimeLimit=9-0", "MinMemoryNode=800", "MinMemoryNode=15000", "Gres=gpu:1",
-                     "Partition=interactive", "QOS=burro-member", "Account=burro-members", "Nice=10", "Requeue=0"})});
+        attempt("updates", job.user,
+                {"scontrol", "update", "job", id,
+                 one_of({"TimeLimit=50", "TimeLimit=9-0", "MinMemoryNode=25000", "Gres=gpu:3", "Partition=interactive",
+                         "QOS=burro-member", "Account=burro-members", "Nice=10", "Requeue=0"})});
     }
 
     /// Waits until nothing that should start is waiting. P5 sets how long that may take.
@@ -92,22 +144,19 @@ private:
         for (unsigned awaited = 0;; std::this_thread::sleep_for(150ms)) {
             m_checker.observe(look());
             const auto [job, promise] = m_checker.overdue();
-            if (promise.empty() || m_stuck.contains(job)) {
-                break;
+            if (job == 0) {
+                return;
             }
             if (std::exchange(awaited, job) != job) {
                 deadline = std::chrono::steady_clock::now() + 17s;
             } else if (std::chrono::steady_clock::now() > deadline) {
-                m_checker.record(promise, job);
-                m_stuck.insert(job);
+                m_checker.give_up_on(job, promise);
             }
         }
-        m_checker.account_for_kills();
     }
 
     std::mt19937 m_random;
     Checker m_checker;
-    std::set<unsigned> m_stuck;
 };
 
 } // namespace

@@ -31,17 +31,17 @@ open_project='profile: open-project\nproject:\n  groups: [project]'
     run -0 as guest1 burroctl plan
     has "$output" "+Include burro.conf"
     has "$output" "sacctmgr add qos burro-external"
-    has "$output" "The partition 'main' also has burro"
-    refused "only root" guest1 burroctl apply
+    has "$output" "burro is also in your partition main"
+    refused "only root" guest1 burroctl apply --yes
     same "$(fingerprint)" "$(</tmp/original)"
 }
 
 @test "a bad policy gets file, line and cause, and changes nothing" {
     policy "$open_project\nbatch:\n  max_tme: 2d"
-    run -1 burroctl apply
+    run -1 burroctl apply --yes
     has "$output" "/etc/slurm/burro.yaml:5: unknown key 'batch.max_tme'; did you mean 'max_time'?"
     policy 'profile: open-project\nproject:\n  groups: [porject]'
-    run -1 burroctl apply
+    run -1 burroctl apply --yes
     has "$output" "'porject', and there is no such Unix group"
     same "$(fingerprint)" "$(</tmp/original)"
 }
@@ -50,7 +50,7 @@ open_project='profile: open-project\nproject:\n  groups: [project]'
     local job
     policy "$open_project"
     job=$(submit newcomer --hold)
-    run -1 burroctl apply
+    run -1 burroctl apply --yes
     has "$output" "Slurm would drop job $job"
     same "$(fingerprint)" "$(</tmp/original)"
     scancel "$job"
@@ -61,7 +61,7 @@ open_project='profile: open-project\nproject:\n  groups: [project]'
     job=$(submit guest1)
     await "$job" R
     sacctmgr -i modify account site set GrpWall=1
-    run -1 burroctl apply
+    run -1 burroctl apply --yes
     sacctmgr -i modify account site set GrpWall=-1
     has "$output" "MaxTRESMins of site could kill job $job"
 }
@@ -70,7 +70,7 @@ open_project='profile: open-project\nproject:\n  groups: [project]'
     local job
     scontrol create PartitionName=adhoc Nodes=burro
     job=$(submit guest1 -p adhoc --hold)
-    run -1 burroctl apply
+    run -1 burroctl apply --yes
     has "$output" "The partition of job $job would be gone"
     empty_queue
     scontrol delete PartitionName=adhoc
@@ -81,7 +81,7 @@ open_project='profile: open-project\nproject:\n  groups: [project]'
     job=$(submit guest1)
     await "$job" R
     sed -i s,proctrack/linuxproc,proctrack/pgid, /etc/slurm/slurm.conf
-    run -1 burroctl apply
+    run -1 burroctl apply --yes
     sed -i s,proctrack/pgid,proctrack/linuxproc, /etc/slurm/slurm.conf
     has "$output" "Changing ProctrackType would kill job $job"
 }
@@ -93,9 +93,9 @@ before_controller_starts() {
 }
 
 @test "apply rolls back by itself when slurmctld does not come up" {
-    before_controller_starts "sed -i s,^SchedulerType=.*,SchedulerType=sched/absent, /etc/slurm/burro.conf"
-    run -1 burroctl apply
-    has "$output" "slurmctld did not come up"
+    before_controller_starts "sed -i s,^JobSubmitPlugins=.*,JobSubmitPlugins=absent, /etc/slurm/burro.conf"
+    run -1 burroctl apply --yes
+    [[ $output == *"slurmctld did not come up. It said: "*absent*"fatal: "* ]]
     same "$(fingerprint | grep /etc)" "$(grep /etc /tmp/original)"
     as member1 srun true
 }
@@ -105,19 +105,40 @@ before_controller_starts() {
     job=$(submit guest1)
     await "$job" R
     before_controller_starts 'xargs kill -TERM </tmp/pid'
-    run -1 bash -c 'echo $$ >/tmp/pid && exec burroctl apply'
+    run -1 bash -c 'echo $$ >/tmp/pid && exec burroctl apply --yes'
     has "$output" "interrupted"
     same "$(fingerprint | grep /etc) $(state "$job")" "$(grep /etc /tmp/original) R"
+}
+
+@test "apply rolls back when the node turns invalid, and leaves it in service" {
+    before_controller_starts "grep -q ^Include /etc/slurm/slurm.conf && exec sed -i 's/^NodeName=.*Gres=gpu:2/& Gres=gpu:3/' /etc/slurm/slurm.conf"
+    run -1 burroctl apply --yes
+    has "$output" "takes the node burro to be invalid: gres/gpu count reported lower"
+    same "$(fingerprint | grep /etc)" "$(grep /etc /tmp/original)"
+    as member1 timeout 60 srun true
+}
+
+@test "plan opens with what changes outside the pool, and apply needs consent to that" {
+    run -0 burroctl plan
+    same "${lines[0]}" "What changes outside the pool"
+    has "$output" "These have had a job in the last 30 days, and have none: newcomer."
+    has "$output" "A job in main that asks for no memory gets 1000M a CPU instead of 500M a CPU"
+    has "$output" "A job that names no partition goes to batch instead of main."
+    run -1 burroctl apply </dev/null
+    has "$output" "add --yes"
+    run -1 script -qec 'burroctl apply' /dev/null <<<n
+    has "$output" "Go on? [y/N]"
+    same "$(fingerprint | grep /etc)" "$(grep /etc /tmp/original)"
 }
 
 @test "apply keeps running jobs, backs up, and a second apply changes nothing" {
     local job before
     job=$(submit guest1)
     await "$job" R
-    same "$(burroctl apply --json | jq .changed)" true
+    same "$(burroctl apply --yes --json | jq .changed)" true
     same "$(state "$job")" R
     before=$(fingerprint && cat /run/slurmctld.unit)
-    same "$(burroctl apply --json | jq .changed)" false
+    same "$(burroctl apply --yes --json | jq .changed)" false
     same "$(fingerprint && cat /run/slurmctld.unit)" "$before"
     has "$(</tmp/original)" "$(find /var/lib/burro/backups -name slurm.conf | sort | tail -n 1 | xargs sha256sum | cut -c1-64)"
     has "$(</var/lib/burro/inventory)" "lines-in /etc/slurm/slurm.conf"
@@ -134,7 +155,7 @@ before_controller_starts() {
     job=$(submit member1)
     await "$job" R
     sed -i '/#burro+/d; s/^#burro# //' /etc/slurm/slurm.conf
-    burroctl apply
+    burroctl apply --yes
     same "$(state "$job") $(burroctl plan --json | jq .changed)" "R false"
 }
 
@@ -152,7 +173,7 @@ before_controller_starts() {
     local controller
     controller=$(</run/slurmctld.unit)
     policy "$open_project\nbatch: {max_time: 12h, long_time: 3d}\ninteractive: {max_time: 1h}\nmemory: {external_share: 25%, default_per_cpu: 200M}"
-    burroctl apply
+    burroctl apply --yes
     same "$(</run/slurmctld.unit)" "$controller"
     same "$(burroctl plan --json | jq .changed)" false
     refused_job "at most 12 hours" guest1 -t 13:00:00
@@ -165,29 +186,29 @@ before_controller_starts() {
     local before
     sacctmgr -i modify qos burro-external set GrpTRES=node=7 MaxSubmitJobs=9
     before=$(fingerprint && sacctmgr -nP show qos)
-    sacctmgr -i modify qos burro-external set MaxWall=-1 GrpTRES=mem=-1,cpu=1 Flags+=OverPartQOS Preempt=normal \
-        PreemptMode=cancel Priority=7 GrpSubmit=-1
+    sacctmgr -i modify qos burro-external set MaxWall=-1 GrpTRES=mem=1,cpu=1 Flags+=OverPartQOS Preempt=normal \
+        PreemptMode=cancel Priority=7 GrpSubmit=3
     sacctmgr -i modify qos burro-member set Preempt= Flags=-1
-    sacctmgr -i modify account burro-external set QOS+=burro-member DefaultQOS=burro-member
+    sacctmgr -i modify account burro-external set QOS+=burro-member DefaultQOS=burro-member GrpTRES=mem=-1
     run -2 burroctl check accounts
     has "$output" "modify qos burro-external set"
-    burroctl apply
+    burroctl apply --yes
     same "$(fingerprint && sacctmgr -nP show qos)" "$before"
     refused_job "" guest1 --qos=burro-member -t 3-0
 }
 
 @test "the sharing changes both ways without losing a job" {
     local jobs=() waiting
-    policy "$open_project"
-    burroctl apply
+    policy "$open_project\nsharing: timeslice"
+    script -qec 'burroctl apply' /dev/null <<<y
     for mode in weighted timeslice; do
         jobs=("$(submit guest1 -n 8)")
         started "${jobs[@]}"
-        jobs+=("$(submit member1 -n 8)" "$(submit member1 -p interactive -n 8 --mem=100)" "$(submit member1 -p interactive -n 8 --mem=100)")
+        jobs+=("$(submit member1 -n 8)" "$(submit member1 -p interactive -n 8 --mem=100)" "$(submit member2 -p interactive -n 8 --mem=100)")
         started "${jobs[@]}"
         waiting=$(submit guest2)
         policy "$open_project\nsharing: $mode"
-        burroctl apply
+        burroctl apply --yes
         for job in "${jobs[@]}"; do await "$job" R; done
         same "$(squeue -h -o %i | wc -l)" 5
         moved() { [[ $(field "$waiting" Partition) == "$1" ]]; }
@@ -195,15 +216,15 @@ before_controller_starts() {
         scancel "${jobs[@]}"
         await "$waiting" R
         empty_queue
+        burroctl apply
+        same "$(sinfo -h -o %R | xargs)" "main batch $([[ $mode == weighted ]] && echo batch-ext interactive || echo interactive interactive2)"
     done
-    burroctl apply
-    [[ $(sinfo) != *batch-ext* ]]
 }
 
 @test "the profile can change" {
     for profile in public project open-project; do
         policy "profile: $profile\nproject:\n  groups: [project]"
-        burroctl apply
+        burroctl apply --yes
         same "$(burroctl plan --json | jq .changed)" false
         as member1 sinter -- true
         as member1 srun --qos=long -t 7-0 true

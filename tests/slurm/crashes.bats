@@ -86,26 +86,6 @@ await_saved_state() {
     unharmed "$bystander"
 }
 
-@test "a gate that burrod or slurmdbd dies in opening does not stay open" {
-    holder=$(submit member1 --gres=gpu:2)
-    started "$holder"
-    waiting=$(submit member2 --gres=gpu)
-    waits "$waiting" Resources
-    for unit in burrod-control slurmdbd; do
-        hold_writes qos_table
-        overtaker=$(submit member1)
-        await_held_write
-        crash "$unit"
-        release_writes
-        recover
-        started "$overtaker"
-        eventually gates_are_closed
-    done
-    scancel "$holder"
-    started "$waiting"
-    unharmed "$bystander"
-}
-
 @test "a job that ends while slurmctld is dead gets its report and its summary" {
     job=$(measured member1 --wrap 'until [ -e enough ]; do sleep 0.2; done')
     await_saved_state

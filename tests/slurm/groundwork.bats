@@ -26,7 +26,7 @@ first_job_has_its_report() {
     has "$output" "Put AccountingStorageType=accounting_storage/slurmdbd in slurm.conf"
     echo AccountingStorageType=accounting_storage/slurmdbd >>/etc/slurm/slurm.conf
     eventually queue_is_empty
-    burroctl apply >/dev/null
+    burroctl apply --yes >/dev/null
     first_job_has_its_report
 }
 

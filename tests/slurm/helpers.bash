@@ -73,7 +73,8 @@ same() {
 }
 
 queue_is_empty() {
-    [[ -z $(squeue -h) ]]
+    local jobs
+    jobs=$(squeue -h) && [[ -z $jobs ]]
 }
 
 empty_queue() {
@@ -100,23 +101,45 @@ has_reason() {
     [[ $(state "$1") == PD && " ${*:2} " == *" $(field "$1" Reason) "* ]]
 }
 
-# No job is being let past a waiting one.
-gates_are_closed() {
-    [[ -z $(sacctmgr -nP show qos burro-member,burro-external format=MinPrioThresh | xargs) &&
-        ! -e /var/lib/burro/control/gate-open.burro ]]
+# No job has the priority that burrod lends to those that it lets pass.
+no_rank_is_lent() {
+    local priorities
+    priorities=$(squeue -h -o %Q) && ! grep -qE '^(1[5-9]|2.)[0-9]{8}$' <<<"$priorities"
 }
 
 scheduler_rounds() {
     sdiag | awk '/Total cycles/ { print $3; exit }'
 }
 
+# Usage: rounds_reach COUNTER NUMBER
 rounds_reach() {
-    (($(scheduler_rounds) >= $1))
+    (($("$1") >= $2)) || {
+        # Slurm looks at the queue again only after a change, or once a minute.
+        scontrol update "PartitionName=$(sinfo -h -o %R | head -n 1)" Hidden=NO
+        false
+    }
 }
 
 # Waits for two rounds of the scheduler. What has not happened by then is not going to.
 settle() {
-    eventually rounds_reach $(($(scheduler_rounds) + 2))
+    eventually rounds_reach scheduler_rounds $(($(scheduler_rounds) + 2))
+}
+
+# Slurm's own backfill runs every 30 s by default, and most tests would be over before it could do any harm.
+backfill_often() {
+    echo SchedulerParameters=bf_interval=1 >>/etc/slurm/slurm.conf
+    burroctl apply --yes >/dev/null
+    eventually nodes_are_up
+}
+
+backfill_rounds() {
+    sdiag | awk '/Total cycles/ { rounds = $3 } END { print rounds }'
+}
+
+# Needs backfill_often, and a waiting job.
+backfill_has_run() {
+    settle
+    eventually rounds_reach backfill_rounds $(($(backfill_rounds) + 2))
 }
 
 clock_passed() {
@@ -129,6 +152,19 @@ restart_now() {
     await "$1" PD
     eventually clock_passed "$(date +%s)"
     scontrol update job "$1" StartTime=now
+}
+
+nodes_are_up() {
+    local states
+    states=$(sinfo -h -N -o %t) && [[ $states != *unk* && $states != *\** ]]
+}
+
+# Restarts Slurm on every host, to read files that a test has changed.
+restart_slurm() {
+    local host
+    systemctl restart slurmctld slurmd
+    for host in $(sinfo -h -N -o %N | sort -u); do [[ $host == burro ]] || on "$host" systemctl restart slurmd; done
+    eventually nodes_are_up
 }
 
 # Usage: cores JOB   Prints the ids of the job's CPUs, one a line.
@@ -163,7 +199,7 @@ refused_job() {
 with_policy() {
     [[ -f /tmp/first-policy ]] || cp /etc/slurm/burro.yaml /tmp/first-policy
     printf '%s\n%b\n' "$(</tmp/first-policy)" "$1" >/etc/slurm/burro.yaml
-    burroctl apply >/dev/null
+    burroctl apply --yes >/dev/null
 }
 
 # Usage: [cpu_seconds=N] stand_in_cgroup FOLDER ANON_MIB [SHARED_MIB]   Plain files stand in for a job's cgroup.

@@ -1,5 +1,5 @@
 # sandbox: --sharing timeslice
-# sandbox: --sharing weighted --threads 2
+# sandbox: --sharing weighted
 # The open-project column of the profile table, and P8.
 
 load helpers
@@ -15,7 +15,7 @@ no_update() { refused "" "$1" scontrol update job "${@:2}"; }
     run sinfo -h -p batch,interactive -O Partition,Maxcpuspernode,time
     same "$(xargs <<<"$output")" "batch* 8 7-00:00:00 interactive 8 8:00:00"
     submit member1 -p interactive -n 8
-    submit member1 -p interactive -n 8
+    submit member2 -p interactive -n 8
     submit guest1
     same "$(as guest2 squeue -h | wc -l)" 3
 }
@@ -31,7 +31,7 @@ no_update() { refused "" "$1" scontrol update job "${@:2}"; }
     same "$(field "$(held member1 -p interactive)" TimeLimit)" 02:00:00
 }
 
-@test "a CPU is a thread: N serial jobs run at once" {
+@test "N serial jobs run at once" {
     local jobs=()
     for _ in {1..8}; do jobs+=("$(submit member1)"); done
     started "${jobs[@]}"
@@ -91,7 +91,7 @@ no_update() { refused "" "$1" scontrol update job "${@:2}"; }
     first=$(submit guest1 --mem=7000)
     started "$first"
     second=$(submit guest2 --mem=7000)
-    waits "$second" QOSGrpMemLimit
+    waits "$second" AssocGrpMemLimit
     started "$(submit member1 --mem=17000)"
 }
 

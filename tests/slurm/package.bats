@@ -50,7 +50,7 @@ setup_file() {
 
 @test "once applied, a job ends with its report" {
     burroctl init >/dev/null
-    burroctl apply >/dev/null
+    burroctl apply --yes >/dev/null
     fingerprint >/tmp/applied
     job_ends_with_report member1
     submit member1 -t 60 >/tmp/job

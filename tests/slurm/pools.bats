@@ -36,7 +36,7 @@ where() { squeue -h -j "$1" -o '%P %a %N'; }
     own=$(submit member1) other=$(submit member1 -p genomes) theirs=$(submit guest1)
     started "$own" "$other" "$theirs"
     same "$(where "$own")" "optics optics-members ws1"
-    same "$(where "$other")" "genomes genomes-external ws2"
+    same "$(where "$other")" "genomes-ext genomes-external ws2"
     same "$(where "$theirs")" "genomes genomes-members ws2"
 }
 
@@ -74,14 +74,14 @@ where() { squeue -h -j "$1" -o '%P %a %N'; }
     member=$(submit member1 -n 8)
     started "$member"
     waiting=$(submit member2 -n 8)
-    waits "$waiting" QOSGrpCpuLimit Resources
-    await "$external" S
+    waits "$waiting" QOSGrpBillingLimit Resources
+    same "$(common_cores "$member" "$external")" 8
     started "$(submit guest2 -p genomes -n 8)" "$(submit guest2 -p compute)"
 }
 
 @test "a GPU is reclaimed in the member's own pool only, and a paused victim gets SIGTERM" {
     local victim bystander claimant
-    with_policy 'timeslice: 12s' # so that the reclaim falls within one turn
+    with_policy 'sharing: timeslice\ntimeslice: 12s' # so that the reclaim falls within one turn
     victim=$(submit guest2 -p optics -n 8 --gres=gpu:2 --wrap 'trap "echo got SIGTERM; exit 1" TERM; echo up
         while :; do sleep 3600 & wait; done') # or it could end with its sleep, before its own signal
     bystander=$(submit guest2 -p genomes --gres=gpu:2)
@@ -130,14 +130,13 @@ where() { squeue -h -j "$1" -o '%P %a %N'; }
 
 @test "external users cannot fill the controller's table of jobs" {
     submit guest2 -p optics --hold --array=1-1000
-    submit guest2 -p optics --hold --array=1-1000
-    refused_job QOSGrpSubmitJobsLimit guest2 -p optics --hold --array=1-1000
+    refused_job "so that members can always submit" guest2 -p optics --hold --array=1-1000
     submit member1 --hold --array=1-1000
 }
 
 @test "in projects' pools, a head adds members to their own, and root names one" {
-    sed -i 's/^profile: .*/profile: project/; s/groups: \[users\]/heads: [guest1]/' /etc/slurm/burro.yaml
-    burroctl apply
+    sed -i 's/^profile: .*/profile: project/; /^sharing/d; /^timeslice/d; s/groups: \[users\]/heads: [guest1]/' /etc/slurm/burro.yaml
+    burroctl apply --yes
     same "$(at login guest1 burroctl member add guest2)" "guest2 is now a member."
     in_account guest2 genomes-members
     run -1 at login guest1 burroctl member add optics/guest2

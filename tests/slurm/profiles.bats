@@ -1,5 +1,5 @@
 # sandbox: --profile public
-# sandbox: --profile project --threads 2
+# sandbox: --profile project
 # The public and project columns of the profile table.
 
 load helpers
@@ -27,7 +27,7 @@ profile() { jq -r .policy.profile /var/lib/burro/cluster.json; }
 @test "batch has N CPUs and interactive 2N on top, N a job, for 8 hours" {
     local jobs=() extra
     for _ in {1..8}; do jobs+=("$(submit guest1)"); done
-    jobs+=("$(submit guest2 -p interactive -n 8 -t 8:00:00)" "$(submit guest2 -p interactive -n 8)")
+    jobs+=("$(submit guest2 -p interactive -n 8 -t 8:00:00)" "$(submit member2 -p interactive -n 8)")
     for job in "${jobs[@]}"; do await "$job" R; done
     waits "$(submit guest2 -p interactive)" Resources
     extra=$(submit guest1)

@@ -1,10 +1,10 @@
 # sandbox: --sharing timeslice
-# sandbox: --sharing timeslice --threads 2
 # sandbox: --sharing weighted
 # P1 to P4 and P7: who starts, on which cores, and who is paused.
 
 load helpers
 
+setup_file() { backfill_often; }
 teardown() { empty_queue; }
 
 @test "P1: a member's waiting job goes before external ones that came first" {
@@ -26,7 +26,7 @@ teardown() { empty_queue; }
     large=$(submit member1 -n 8 --mem=23500)
     later=$(submit guest2 --array=1-20 --mem=1000)
     for job in "${first[@]}"; do
-        settle
+        backfill_has_run
         same "$(squeue -h -t R,S -u guest2)" ""
         scancel "$job"
     done
@@ -62,7 +62,7 @@ teardown() { empty_queue; }
     started "$fits"
     same "$(common_cores "$member" "$fits")" 0
     too_many=$(submit guest2 -n 1)
-    waits "$too_many" Resources QOSGrpCpuLimit
+    waits "$too_many" Resources QOSGrpBillingLimit
 }
 
 @test "P3: nor does it start under a member who is sharing with another external job" {
@@ -75,7 +75,7 @@ teardown() { empty_queue; }
     scancel "$right"
     await "$right" CA
     late=$(submit guest2 -n 2)
-    waits "$late" Resources QOSGrpCpuLimit
+    waits "$late" Resources QOSGrpBillingLimit
     scancel "$member"
     started "$late"
 }
@@ -87,7 +87,7 @@ teardown() { empty_queue; }
     first=$(submit member1 -n 5)
     started "$first"
     second=$(submit member2 -n 4)
-    waits "$second" QOSGrpCpuLimit
+    waits "$second" Resources QOSGrpBillingLimit
     scancel "$first"
     started "$second"
 }
@@ -111,6 +111,30 @@ teardown() { empty_queue; }
     fi
     settle
     for job in "$one" "$two"; do same "$(state "$job") $(field "$job" SuspendTime)" "R None"; done
+}
+
+@test "P7: no one member can fill interactive, and it takes no arrays" {
+    started "$(submit member1 -p interactive -n 8)"
+    waits "$(submit member1 -p interactive -n 8)" QOSMaxCpuPerUserLimit
+    as member2 timeout 60 sinter -n 8 -- true
+    refused_job "takes no arrays. Use -p batch" member1 -p interactive --array=1-2
+}
+
+@test "P1: external jobs do not starve a member's waiting session" {
+    local first job
+    mapfile -t first < <(for _ in 1 2 3 4; do submit guest1 --mem=3000; done)
+    started "${first[@]}"
+    as member1 sinter --mem=20G -- true 3>&- &
+    eventually says PD squeue -h -u member1 -o %t
+    submit guest2 --mem=3000 --array=1-20
+    for job in "${first[@]::2}"; do
+        scancel "$job"
+        await "$job" CA
+        backfill_has_run
+        same "$(squeue -h -t R,S -u guest2)" ""
+    done
+    scancel "${first[2]}"
+    wait $!
 }
 
 @test "P7: a waiting interactive request does not hold up batch, even if it names the node" {

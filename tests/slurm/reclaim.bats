@@ -1,5 +1,4 @@
 # sandbox: --sharing timeslice
-# sandbox: --sharing timeslice --threads 2
 # sandbox: --sharing weighted
 # P5 and P6: when an external job loses its GPU, and when it does not.
 
@@ -85,7 +84,7 @@ untouched() {
     submit member2 --gres=gpu --dependency="afterany:$running"
     submit member2 --gres=gpu --begin=now+1hour
     untouched "$victim"
-    waits "$(submit member2 --gres=gpu -n 4)" QOSGrpCpuLimit
+    waits "$(submit member2 --gres=gpu -n 4)" Resources QOSGrpBillingLimit
     submit member2 --gres=gpu --nice=900000
     untouched "$victim"
 }
@@ -127,6 +126,81 @@ untouched() {
     untouched "$victim"
     scontrol update node=burro state=resume
     started "$job"
+}
+
+@test "P6: nor for a job that would lack the CPUs or memory that Slurm derives, or a licence" {
+    local victim request job
+    echo Licenses=matlab:1 >>/etc/slurm/slurm.conf
+    scontrol reconfigure
+    eventually says matlab scontrol show licenses
+    victim=$(submit guest1 --gres=gpu:2 --mem=100)
+    started "$victim" "$(submit member2 -n 4 --mem=19000 -L matlab)"
+    for request in --cpus-per-gpu=6 --mincpus=6 --ntasks-per-gpu=5 --mem-per-gpu=6000 "-L matlab" "-p interactive --mincpus=6"; do
+        # shellcheck disable=SC2086  # several options
+        job=$(submit member1 --gpus=1 $request)
+        untouched "$victim"
+        scancel "$job"
+    done
+}
+
+@test "P6: a job that does not start after all costs one set of victims, also across a restart" {
+    local array job
+    # burrod goes by the snapshot, which here promises memory that Slurm does not have.
+    cp /var/lib/burro/cluster.json /tmp/cluster.json
+    array=$(submit guest1 --gres=gpu --mem=1000 --array=1-9)
+    started "${array}_1" "${array}_2" "$(submit member2 --mem=20000)"
+    jq '.pools[0].machine.memory *= 2' /tmp/cluster.json >/var/lib/burro/cluster.json
+    job=$(submit member1 --gres=gpu --mem=8000)
+    eventually says 1 field "${array}_2" Restarts
+    systemctl restart burrod-control
+    scontrol update job "${array}_3" Priority=2100000000
+    started "${array}_3"
+    untouched "${array}_1" "${array}_3"
+    settle
+    cp /tmp/cluster.json /var/lib/burro/cluster.json
+    same "$(squeue -h -r -u guest1 -O RestartCnt | grep -c 1) $(state "$job")" "1 PD"
+}
+
+@test "P5: a victim gets its own signal and time to act on it, and is requeued however it then ends" {
+    local quits stays member
+    quits=$(submit guest1 --gres=gpu --signal=B:USR1@300 --comment=mine \
+        --wrap 'trap "sleep 2; echo saved; exit" USR1; echo up; while :; do sleep 3600 & wait; done')
+    stays=$(submit guest2 --gres=gpu --signal=USR2@8 \
+        --wrap "srun sh -c 'trap \"echo saved\" USR2; echo up; while :; do sleep 3600 & wait; done'")
+    eventually output_has guest1 "$quits" up
+    eventually output_has guest2 "$stays" up
+    member=$(submit member1 --gres=gpu:2)
+    started "$member"
+    await "$quits" PD
+    same "$(field "$quits" Restarts) $(field "$quits" Comment) $(field "$stays" Restarts)" "1 mine 1"
+    output_has guest1 "$quits" "will be stopped in 1 minute and requeued"
+    output_has guest1 "$quits" saved
+    output_has guest2 "$stays" "gets its own signal 8 seconds before"
+    output_has guest2 "$stays" saved
+}
+
+@test "P6: the next run appends to its steps' output too, and a GPU that is only implied counts" {
+    local victim
+    # shellcheck disable=SC2016  # for the job's shell
+    victim=$(submit guest1 -n 2 --ntasks-per-gpu=1 --wrap 'echo run; srun -n 1 -o step.out sh -c "echo run \${SLURM_RESTART_COUNT:-0}; sleep 3600"')
+    eventually grep 'run 0' /home/guest1/step.out
+    as member1 timeout 60 srun --gres=gpu true
+    restart_now "$victim"
+    eventually grep 'run 1' /home/guest1/step.out
+    same "$(grep -h ^run /home/guest1/{step,"slurm-$victim"}.out | xargs)" "run 0 run 1 run run"
+}
+
+@test "memory is reclaimed where the policy asks for it" {
+    local small large member
+    small=$(submit guest1 --mem=3000) large=$(submit guest2 --mem=8000)
+    started "$small" "$large"
+    member=$(submit member1 --mem=20000)
+    untouched "$small" "$large"
+    with_policy 'memory: {reclaim: true}'
+    started "$member"
+    with_policy ''
+    untouched "$small"
+    output_has guest2 "$large" "needs this job's memory"
 }
 
 @test "P5: with a grace, the victim is warned and runs on until it is over" {

@@ -30,10 +30,10 @@ become() {
 # The pool works, the site's partition still does, and a second apply has nothing to do.
 apply_works() {
     local job
-    burroctl apply >/dev/null
+    burroctl apply --yes >/dev/null
     same "$(burroctl apply --check --json | jq .changed)" false
-    job=$(as guest1 sbatch --parsable --mem=1500 -o report --wrap true)
-    same "$(field "$job" Partition) $(field "$job" NumCPUs)" "batch 1"
+    job=$(as guest1 sbatch --parsable -p batch --mem=1500 -o report --wrap true)
+    same "$(field "$job" Partition)" batch-ext
     as member1 srun -p main -t 1 --mem=100 true
     eventually grep -q "JobID: *$job " /home/guest1/report
 }
@@ -49,7 +49,7 @@ revert_is_exact() {
     become configurator
     run -0 burroctl plan
     has "$output" "SelectType=select/linear becomes select/cons_tres"
-    has "$output" "The partition 'main' also has burro"
+    has "$output" "Until now each got whole nodes"
     apply_works
     revert_is_exact
 }
@@ -57,17 +57,14 @@ revert_is_exact() {
 @test "a cluster's file from a template, with defaults, a Lua filter, a mail program and preemption" {
     become openhpc
     run -0 burroctl plan
-    has "$output" "PreemptType=preempt/partition_prio becomes preempt/qos"
-    has "$output" "PriorityWeightJobSize=1000 is dropped"
     has "$output" "also get AllowGroups=project,guest1 MaxMemPerNode=2000 from your PartitionName=DEFAULT"
-    has "$output" "goes to 'batch' instead of 'main'"
-    has "$output" "reach every node and partition"
     apply_works
     same "$(live JobSubmitPlugins) $(live MailProg)" "lua,burro /bin/true"
+    same "$(live PreemptType) $(live PriorityWeightJobSize) $(sinfo -h -p main -o %P)" "preempt/partition_prio 1000 main*"
     has "$(live SchedulerParameters)" bf_continue,bf_max_job_test=500
     has "$(live SelectTypeParameters)" CR_CORE_DEFAULT_DIST_BLOCK
-    refused_job "the site refuses this name" member1 -J forbidden
-    same "$(field "$(submit member1 --hold)" Comment)" seen
+    refused_job "the site refuses this name" member1 -p batch -J forbidden
+    same "$(field "$(submit member1 -p batch --hold)" Comment)" seen
     revert_is_exact
 }
 

@@ -1,4 +1,4 @@
-# sandbox:
+# sandbox: --sharing timeslice
 # sandbox: --sharing weighted --suite trixie
 # sandbox: --profile public --suite bookworm
 # `burroctl status` and `burroctl why`, held against what Slurm then does.
@@ -12,7 +12,7 @@ teardown() {
 }
 
 only_open_project() {
-    scontrol show partition interactive2 >/dev/null || skip 'nobody is external here'
+    [[ $(jq -r .policy.profile /var/lib/burro/cluster.json) == open-project ]] || skip 'nobody is external here'
 }
 
 @test "status shows who holds what, and its offer is the most that starts" {
@@ -29,7 +29,7 @@ only_open_project() {
         same "$(why "$user" .state -- "${most[@]}")" WOULD_START
         same "$(why "$user" .state -- "${most[@]}" -n $((most[1] + 1)))" WOULD_WAIT
         job=$(submit "$user" "${most[@]}" -n $((most[1] + 1)))
-        waits "$job" Resources QOSGrpCpuLimit
+        waits "$job" Resources QOSGrpBillingLimit
         scancel "$job"
         job=$(submit "$user" "${most[@]}")
         started "$job"
@@ -47,7 +47,7 @@ only_open_project() {
     behind=$(submit guest1 --nice=1000000 --mem=8G)
     run -0 words member2 "$job"
     has "$output" "It needs 8G of memory, and could have 3520M now. In its way: job $holder of member1 (20G)."
-    has "$output" 'there is room in 2 hours'
+    has "$output" 'it starts in 2 hours'
     has "$output" 'room now for a job with -n 1 --mem=3520M -t 01:00:00'
     same "$(why guest1 '.in_the_way[-1]' "$behind")" "$job"
     has "$(as guest1 burroctl status)" "1. $job of member2 is waiting for 1 CPU and 8G of memory"

@@ -5,15 +5,15 @@
 load helpers
 
 @test "300 random submissions, updates and cancellations break no promise but the gang scheduler's known exceptions" {
-    local broken
+    local broken known=none
     run -0 /build/tests/promises/random_workload 1 300
     grep -v '^#' <<<"$output" | sed 's/^/# /' >&3
-    for event in "member starts" "external starts" "interactive starts" reclaims refusals updates; do
-        has "$output" "seen $event"
+    for event in "member starts" "external starts" "interactive starts" "array tasks" passes sessions reclaims refusals updates; do
+        grep -q "^seen $event: [1-9]" <<<"$output"
     done
-    broken=$(grep '^broken' <<<"$output" || true)
     if [[ $(sharing) == timeslice ]]; then
-        broken=$(grep -Ev '^broken (P2|P3|P4 \(two members on one core\)):' <<<"$broken" || true)
+        [[ $(sinfo -V) == *" 22.05"* ]] && known='(known: ' || known='(known: two members on one core'
     fi
+    broken=$(grep '^broken' <<<"$output" | grep -vF "$known" || true)
     same "$broken" ""
 }

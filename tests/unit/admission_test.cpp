@@ -33,6 +33,37 @@ TEST_CASE("a refusal for a GPU model offers one that exists") {
     CHECK_THAT(refusal("mps:50"), has_text("--gres=gpu:1"));
 }
 
+TEST_CASE("a job gets whole cores, and what the site's defaults add") {
+    Pool pool = test::open_pool();
+    pool.machine.threads_per_core = 2;
+    const auto size = [&](const JobRequest& request) {
+        const Demand demand = demand_of(request, pool);
+        return std::tuple(demand.cpus, demand.memory->mib(), total(demand.gres.gpus));
+    };
+    CHECK(size({}) == std::tuple(2U, 2000U, 0U));
+    CHECK(size({.tasks = 3, .threads_per_core = 1}) == std::tuple(6U, 3000U, 0U));
+    CHECK(size({.tasks = 2, .tasks_per_gpu = 1}) == std::tuple(2U, 2000U, 2U));
+    CHECK_THAT(
+        std::get<Refusal>(judge_submission(pool, UserClass::member, {.tasks = 5, .threads_per_core = 1})).message,
+        has_text("Use at most -n 4"));
+    pool.machine.default_cpus_per_gpu = 3;
+    pool.machine.default_memory_per_gpu = Bytes::from_mib(500);
+    CHECK(size({.gres_per_node = "gpu:2"}) == std::tuple(6U, 1000U, 2U));
+}
+
+TEST_CASE("a user's limits come along to a new account, and follow the site's") {
+    const Cluster cluster{.pools = {test::open_pool()}};
+    Person person{.limits = {{"physics", {{"MaxJobs", 2}, {"MaxSubmitJobs", 0}}}, {"optics", {{"MaxJobs", 5}}}}};
+    CHECK(limits_to_carry(cluster, person, "burro-external") == UserLimits{{"MaxJobs", 5}});
+    person.limits["burro-external"] = {{"GrpTRES=1", 4}};
+    CHECK(limits_to_carry(cluster, person, "burro-members") == UserLimits{{"GrpTRES=1", 4}});
+
+    const UserLimits ours{{"own", 1}, {"lifted", 2}, {"raised", 3}, {"overridden", 9}, {"stricter", 1}};
+    CHECK(following(ours, {{"lifted", 2}, {"raised", 3}, {"overridden", 4}},
+                    {{"raised", 6}, {"overridden", 4}, {"stricter", 7}, {"new", 8}}) ==
+          UserLimits{{"own", 1}, {"raised", 6}, {"overridden", 9}, {"stricter", 1}, {"new", 8}});
+}
+
 TEST_CASE("someone unknown is external") {
     CHECK(std::get<Admission>(judge_submission(test::open_pool(), std::nullopt, {})).qos == "burro-external");
 }

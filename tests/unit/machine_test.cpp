@@ -111,11 +111,12 @@ TEST_CASE("jobs that take turns end late") {
     Queue jobs{{.id = JobId{1}, .partition = "batch", .state = State::running, .ends = at + 10h},
                {.id = JobId{2}, .partition = "batch", .state = State::running, .ends = at + 2h},
                {.id = JobId{3}, .partition = "interactive", .state = State::running, .ends = at + 3h}};
+    const Pool pool{{.profile = Profile::open_project, .sharing = Sharing::timeslice}};
     using Ends = std::map<JobId, Timestamp>;
-    CHECK((expected_ends(Pool{{.profile = Profile::open_project}}, jobs, at) ==
+    CHECK((expected_ends(pool, jobs_of(jobs), at) ==
            Ends{{JobId{1}, at + 10h}, {JobId{2}, at + 2h}, {JobId{3}, at + 3h}}));
     jobs[1].state = State::suspended;
-    CHECK((expected_ends(Pool{{.profile = Profile::open_project}}, jobs, at) ==
+    CHECK((expected_ends(pool, jobs_of(jobs), at) ==
            Ends{{JobId{1}, at + 12h}, {JobId{2}, at + 4h}, {JobId{3}, at + 3h}}));
 }
 

@@ -7,8 +7,10 @@
 namespace burro::test {
 
 inline Pool open_pool(const std::string& more = "") {
-    return {parse_policy("profile: open-project\nproject: {groups: [project]}\n" + more, "test.yaml"),
-            {"burro", 8, Bytes::from_mib(24000), {{"", 2}}}};
+    Pool pool{parse_policy("profile: open-project\nproject: {groups: [project]}\n" + more, "test.yaml"),
+              {"burro", 8, Bytes::from_mib(24000), {{"", 2}}}};
+    pool.has_gang_scheduler = pool.uses_gang();
+    return pool;
 }
 
 inline constexpr auto member = UserClass::member;
@@ -20,9 +22,10 @@ struct Size {
     std::uint64_t mib = 1000;
     unsigned gpus = 0;
     std::string model;
+    Minutes limit{60};
 };
 
-/// Builds a queue. Later jobs are younger, and of a lower priority.
+/// Builds a queue. Later jobs are younger, and of a lower priority within their rank.
 struct QueueBuilder {
     Pool pool = open_pool();
     Queue queue;
@@ -33,13 +36,13 @@ struct QueueBuilder {
                                             .account = pool.account(user),
                                             .partition = pool.batch_partition(user),
                                             .wait = QueuedJob::Wait::resources,
-                                            .priority = 1'000'000 - number,
+                                            .priority = {.total = 100'000 - number},
                                             .requeueable = true,
                                             .cpus = size.cpus,
                                             .memory = Bytes::from_mib(size.mib),
                                             .gpus = size.gpus == 0 ? GpuCounts{} : GpuCounts{{size.model, size.gpus}},
                                             .eligible = noon,
-                                            .time_limit = Minutes{60}});
+                                            .time_limit = size.limit});
     }
 
     QueuedJob& running(UserClass user, const Size& size) {
@@ -47,6 +50,7 @@ struct QueueBuilder {
         job.state = QueuedJob::State::running;
         job.nodes = pool.machine.name;
         job.started = noon + Seconds{queue.size()};
+        job.ends = noon + size.limit;
         for (unsigned i = 0; i < size.cpus; ++i) {
             job.cores.push_back(next_core++ % pool.machine.cpus);
         }

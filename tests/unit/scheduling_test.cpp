@@ -1,6 +1,5 @@
-#include "burro/policy/overtaking.hpp"
-#include "burro/policy/reclaim.hpp"
-#include "burro/policy/room.hpp"
+#include "burro/policy/lines.hpp"
+#include "burro/policy/schedule.hpp"
 #include "burro/policy/weights.hpp"
 #include "pools.hpp"
 
@@ -17,14 +16,10 @@ namespace {
 
 std::vector<unsigned> victims(const QueueBuilder& jobs, const std::vector<Reservation>& reservations = {}) {
     std::vector<unsigned> ids;
-    for (const JobId id : choose_reclaim(jobs.pool, jobs.queue, reservations, noon).value_or(Reclaim{}).victims) {
-        ids.push_back(raw(id));
+    for (const auto* job : schedule_now({jobs.pool, jobs.queue, noon, reservations}).victims) {
+        ids.push_back(raw(job->id));
     }
     return ids;
-}
-
-Gates gates(const QueueBuilder& jobs, Timestamp when = noon) {
-    return choose_gates(jobs.pool, jobs.queue, when);
 }
 
 /// Tries every subset. 0 where none will do, or where memory would need more victims than the GPUs.
@@ -99,44 +94,32 @@ TEST_CASE("reclaim kills exactly as few as a search of every subset finds") {
     CHECK(reclaims > 300);
 }
 
-TEST_CASE("a gate opens only while a harmless job would pass") {
+TEST_CASE("memory is reclaimed only where the policy says so, from as few jobs as will do") {
     QueueBuilder jobs;
-    jobs.running(member, {.gpus = 2});
-    jobs.waiting(member, {.mib = 15000, .gpus = 1});
-    CHECK(gates(jobs) == Gates{});
-    jobs.waiting(external, {.mib = 2000});
-    CHECK(gates(jobs) == Gates{.members = true});
-
-    SECTION("an array may be any number of tasks") {
-        jobs.queue.back().is_waiting_array = true;
-        CHECK(gates(jobs) == Gates{});
+    for (const unsigned mib : {3000U, 6000U, 3000U}) {
+        jobs.running(external, {.mib = mib});
     }
-    SECTION("a new external job must be looked at before it is ready") {
-        auto& newcomer = jobs.waiting(external, {.gpus = 1});
-        newcomer.wait = QueuedJob::Wait::begin_time;
-        newcomer.eligible = noon + gate_deferral;
-        CHECK(gates(jobs) == Gates{});
-    }
-    SECTION("the members' later jobs need their memory too") {
-        jobs.waiting(member, {.mib = 8000, .gpus = 1});
-        CHECK(gates(jobs) == Gates{});
-    }
-    SECTION("a GPU that can be reclaimed is no reason to wait") {
-        jobs.queue.front().account = "burro-external";
-        CHECK(gates(jobs) == Gates{});
-    }
+    jobs.waiting(member, {.mib = 17000});
+    CHECK(victims(jobs).empty());
+    jobs.pool = open_pool("memory: {reclaim: true}");
+    CHECK(victims(jobs) == std::vector{2U});
 }
 
-TEST_CASE("small external jobs pass one at the memory cap, but not for ever") {
+TEST_CASE("nothing is reclaimed for a job that lacks a licence or another resource too, or is at its owner's limit") {
     QueueBuilder jobs;
-    jobs.running(external, {.mib = 7000});
-    jobs.waiting(external, {.mib = 7000});
-    jobs.waiting(external, {});
-    CHECK(gates(jobs) == Gates{.external = true});
-    CHECK(gates(jobs, noon + 49h) == Gates{});
-    jobs.queue[1].memory = Bytes::from_mib(100);
-    jobs.queue[1].cpus = 8;
-    CHECK(gates(jobs) == Gates{});
+    jobs.pool.machine.other_gres = {{"fpga", 1}};
+    jobs.running(external, {.gpus = 2});
+    jobs.running(member, {}).others = {{"fpga", 1}};
+    jobs.waiting(member, {.gpus = 1});
+    Scene scene{jobs.pool, jobs.queue, noon, {}, {{"license/matlab", 0}}};
+    CHECK(schedule_now(scene).victims.size() == 1);
+    SECTION("what it asks for") {
+        jobs.queue.back().others = {{GENERATE("fpga", "license/matlab"), 1}};
+    }
+    SECTION("its owner's limit") {
+        scene.owner_limits = {{.owner = Uid{}, .account = "burro-members", .most_jobs = 1}};
+    }
+    CHECK(schedule_now(scene).victims.empty());
 }
 
 TEST_CASE("each contended CPU is split as the policy says, whatever the jobs' sizes") {

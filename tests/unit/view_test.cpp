@@ -54,7 +54,7 @@ TEST_CASE("each class is offered what the promises leave it") {
     CHECK(offer(jobs, Track::external_batch) == "-n 1 --mem=2000M --gres=gpu:1 -t 2-00:00:00");
     CHECK(offer(jobs, Track::interactive) == "-n 8 --mem=9904M --gres=gpu:1 -t 08:00:00");
     jobs.running(member, {.cpus = 5, .mib = 4}).partition = "interactive";
-    jobs.running(member, {.cpus = 6, .mib = 4}).partition = "interactive2";
+    jobs.running(member, {.cpus = 6, .mib = 4}).partition = "interactive";
     CHECK(offer(jobs, Track::interactive).starts_with("-n 3 "));
 }
 
@@ -64,9 +64,9 @@ TEST_CASE("a wait names what is lacking, who holds it and when there is room") {
     jobs.running(member, {.mib = 12288});
     jobs.waiting(member, {.mib = 16384});
     CHECK(about_last(jobs) == "It needs 16G of memory, and could have 3520M now. In its way: job 2 of ann (12G), job 1 "
-                              "of ann (8G). If the running jobs use all their time, there is room in 2 hours. | There "
+                              "of ann (8G). If every job uses all of its time limit, it starts in 2 hours. | There "
                               "is room now for a job with -n 1 --mem=3520M -t 01:00:00.");
-    jobs.waiting(external, {});
+    jobs.waiting(external, {.mib = 4000});
     CHECK(says(about_last(jobs), "1 waiting job ahead of it. First in line is job 3"));
     CHECK(says(about_last(jobs, {{"tuning", noon + 31min, noon + 2h, 8}}), "With -t 00:30:00 or less"));
 }

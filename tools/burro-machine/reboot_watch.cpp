@@ -27,7 +27,10 @@ void save_job(const Pool& pool, const QueuedJob& job, Strings& outcomes) {
     const auto message = fmt::format("the machine is going down. {}",
                                      job.requeueable ? "The job is requeued, and will start again from the beginning."
                                                      : "The job ends now.");
-    const bool requeued = slurm::evict(job, pool.machine.name, message, "burro: stopped by a reboot");
+    if (job.comment.empty()) {
+        try_or_log("job " + job.label, [&] { slurm::set_comment(job.id, "burro: stopped by a reboot"); });
+    }
+    const bool requeued = slurm::evict(job, pool.machine.name, message);
     outcomes.push_back(fmt::format("Job {} {}.", job.label,
                                    requeued ? "was requeued, and will start again from the beginning"
                                             : "cannot be requeued, and was cancelled"));

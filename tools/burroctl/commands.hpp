@@ -24,6 +24,7 @@ struct ApplyOptions {
     Path policy;
     bool check = false; ///< Change nothing.
     bool diff = false;
+    bool yes = false; ///< The admin agrees to what changes outside the pools.
     bool json = false;
 };
 int run_apply(const ApplyOptions& options);

@@ -74,6 +74,7 @@ int run(int argc, char** argv) {
     command = commands.add(app, "apply", "Bring Slurm in line with the policy", [&] { return run_apply(change); });
     add_policy_option(*command, change.policy);
     add_change_flags(*command, change);
+    command->add_flag("-y,--yes", change.yes, "Agree to what changes outside the pool");
     add_change_flags(*commands.add(app, "revert", "Take away all that apply added", [&] { return run_revert(change); }),
                      change);
 

@@ -16,7 +16,7 @@ using namespace std::chrono_literals;
 /// Whole minutes from now, as `shutdown` takes them.
 Minutes wait_for_jobs(const Pool& pool) {
     const Queue jobs = machine::jobs_on_node(pool);
-    const auto ends = expected_ends(pool, jobs, now());
+    const auto ends = expected_ends(pool, jobs_of(jobs), now());
     Timestamp last = now();
     for (const auto& job : jobs) {
         if (job.time_limit > std::chrono::years{10}) {

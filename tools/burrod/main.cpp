@@ -8,7 +8,7 @@ int main(int argc, char** argv) {
     return burro::guarded_main("burrod", [&] {
         CLI::App app("The daemons of slurm-burro. `burroctl apply` starts them through systemd.", "burrod");
         app.require_subcommand(1);
-        app.add_subcommand("control", "Enrolment, membership and GPU reclaim; one a cluster, as SlurmUser")
+        app.add_subcommand("control", "Enrolment, backfilling and GPU reclaim; one a cluster, as SlurmUser")
             ->callback(burro::run_control);
         app.add_subcommand("node", "Measures jobs and stores their summaries; one a node, as root")
             ->callback(burro::run_node);

@@ -218,7 +218,9 @@ Block CellMaker::block(const Subject& run) const {
             each.peak_memory.reset(); // It is one process's.
         }
         if (usage->by_node().size() > 1 || (with_gpus && !each.gpus.empty())) {
-            add_line(block, run, {each, nullptr, efficiency(each, usage->running_time)});
+            add_line(block, run,
+                     {each, nullptr,
+                      efficiency(each, usage->running_time).without_spare(run.job.spare_threads, run.job.cpus)});
         }
         for (const auto& gpu : with_gpus ? std::span(each.gpus) : std::span<const GpuUsage>{}) {
             add_line(block, run, {each, &gpu, efficiency(gpu)});

@@ -44,7 +44,7 @@ void print_record(const JobRecord& job) {
 /// The job kept busy no more than the CPUs that it asked for, but Slurm gave it more.
 bool was_rounded_up(const JobRecord& job, const Figures& figures) {
     const auto used = figures.shares.cpu.fraction();
-    return used && job.requested_cpus > 0 && job.cpus > job.requested_cpus &&
+    return used && job.spare_threads == 0 && job.requested_cpus > 0 && job.cpus > job.requested_cpus &&
            *used * job.cpus < job.requested_cpus * 1.05;
 }
 
@@ -102,7 +102,7 @@ private:
             }
             figures.fill_gaps_from_steps(job);
         }
-        keep({job, figures, file});
+        keep(job, std::move(figures), file);
         return Next::done;
     }
 
@@ -124,11 +124,11 @@ private:
             }
         }
         accounting::add_running_steps(unknown);
-        for (const auto& [job, file] : m_unmeasured) {
+        for (auto& [job, file] : m_unmeasured) {
             const auto usage = node.of(job);
             auto figures = usage ? Figures(*usage) : Figures{};
             figures.fill_gaps_from_steps(job);
-            keep({job, figures, file});
+            keep(job, std::move(figures), file);
         }
     }
 
@@ -148,8 +148,12 @@ private:
         }
     }
 
-    void keep(const Subject& subject) {
-        const auto& job = subject.job;
+    void keep(JobRecord& job, Figures figures, const OutputFile* file) {
+        figures.shares = figures.shares.without_spare(job.spare_threads, job.cpus);
+        if (m_options.summary && m_search.cluster) {
+            job.partition = m_search.cluster->shown_partition(job.partition);
+        }
+        const Subject subject{job, figures, file};
         auto run = run_of(job);
         run.is_shown = true;
         run.file = subject.file;

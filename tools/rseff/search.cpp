@@ -2,6 +2,7 @@
 
 #include "burro/base/error.hpp"
 #include "burro/host/users.hpp"
+#include "burro/report/report.hpp"
 #include "terminal.hpp"
 #include "words.hpp"
 
@@ -216,6 +217,16 @@ Search make_search(const Options& options) {
         query.until = parse_moment(options.until);
     }
     apply_sacct_options(search, shell_words(options.extra_args));
+    if (!query.partitions.empty() || options.group_by == "partition") {
+        search.cluster = cluster_for_reports();
+    }
+    for (const Pool& pool : search.cluster ? search.cluster->pools : std::vector<Pool>{}) {
+        std::ranges::copy_if(pool.partitions(), std::back_inserter(query.partitions),
+                             [&, named = query.partitions](const auto& name) {
+                                 return pool.has_partition(name) && !contains(named, name) &&
+                                        contains(named, pool.shown_partition(name));
+                             });
+    }
     if (query.since && query.since > query.until.value_or(now())) {
         throw UsageError("the period starts after it ends; check --since and --until");
     }

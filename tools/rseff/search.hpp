@@ -1,5 +1,6 @@
 #pragma once
 
+#include "burro/policy/cluster.hpp"
 #include "burro/slurm/accounting.hpp"
 #include "options.hpp"
 
@@ -17,6 +18,8 @@ struct Search {
     bool duplicates = false;
     std::optional<Strings> states;
     Strings not_states;
+    /// Where partitions matter: a pool's `batch` stands for its external partition too.
+    std::optional<Cluster> cluster;
 
     [[nodiscard]] bool shows(std::string_view state) const {
         return (!states || contains(*states, state)) && !contains(not_states, state);

@@ -83,7 +83,7 @@ Strings salloc_command(SinterArguments arguments) {
                                                                : "";
     if (pool != nullptr && standing(*pool) == UserClass::external) {
         if (arguments.partition.empty()) {
-            throw Error("'{}' is for members of the project. Use `sinter -p {}`; that job may be paused or reclaimed "
+            throw Error("'{}' is for members of the project. Use `sinter -p {}`; that job may be slowed or reclaimed "
                         "for a member.",
                         partition, pool->policy.batch.partition);
         }

@@ -30,7 +30,7 @@ Usage: sinter [-n CORES] [-t HH:MM:SS] [any salloc option] [-- COMMAND...]
   -t HH:MM:SS      for how long (default 2 hours, or as the site sets)
   --mem=SIZE       memory, as in 16G
   --gres=gpu:N     GPUs
-  -p batch         for external users; such a job may be paused or reclaimed
+  -p batch         for external users; such a job may be slowed or reclaimed
   --join [JOB]     open a second terminal in one of your running jobs
   -- COMMAND...    run one command in place of a shell
   -h, --help       show this

@@ -33,6 +33,9 @@ struct Efficiency {
     Share gpu_memory; ///< Bytes.
 
     Efficiency& operator+=(const Efficiency& other);
+
+    /// For a job that got `spare_threads` of its `cpus` without asking. They count only as far as it used them.
+    [[nodiscard]] Efficiency without_spare(unsigned spare_threads, unsigned cpus) const;
 };
 
 Efficiency efficiency(const GpuUsage& gpu);

@@ -60,7 +60,8 @@ struct JobRecord {
     std::optional<Seconds> time_limit;
 
     unsigned requested_cpus = 0;
-    unsigned cpus = 0; ///< Allocated.
+    unsigned cpus = 0;          ///< Allocated.
+    unsigned spare_threads = 0; ///< Of those, the ones that only came with the cores of the requested ones.
     unsigned gpus = 0;
     std::optional<Bytes> memory; ///< Allocated, or else requested.
 

@@ -14,6 +14,9 @@ struct ProcessOptions {
     Seconds timeout{120};
 };
 
+/// This process's environment, and one more NAME=VALUE.
+Strings environment_with(std::string entry);
+
 struct ProcessResult {
     int status = 0; ///< Exit status, or 128 plus the signal.
     std::string out;

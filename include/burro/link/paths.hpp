@@ -10,6 +10,8 @@ inline constexpr const char* cluster_snapshot = "/var/lib/burro/cluster.json";
 inline constexpr const char* control_dir = "/var/lib/burro/control";
 /// Who is enrolled, and as what. Only SlurmUser may read it.
 inline constexpr const char* roster_snapshot = "/var/lib/burro/control/roster.json";
+/// The limits that users last had in the site's own accounts.
+inline constexpr const char* site_limits = "/var/lib/burro/control/site-limits.v1";
 inline constexpr const char* backup_dir = "/var/lib/burro/backups";
 inline constexpr const char* control_socket = "/run/burrod-control/socket";
 

@@ -20,9 +20,10 @@ struct Admission {
     std::string account;
     std::string qos;
     Minutes time_limit{};
-    std::uint32_t priority_boost = 0;
+    Rank rank{};
     int nice = 0;
-    bool reclaimable = false; ///< It holds GPUs that a member may take back.
+    bool reclaimable = false;     ///< It holds what a member may take back.
+    std::optional<unsigned> cpus; ///< Where Slurm would not itself count the other threads of its cores.
 };
 
 /// The request may go to ordinary partitions.

@@ -22,7 +22,14 @@ struct Cluster {
     /// Where a job that names no partition goes. If it is empty, route() chooses.
     std::string default_partition;
     unsigned node_count = 1;
-    std::string controller; ///< The primary controller's address.
+    bool has_site_partitions = false; ///< slurm.conf has some that are not the policy's.
+    bool site_admits_anyone = false;  ///< Without us, Slurm would ask for no account.
+    bool sets_priorities = false;     ///< The site has no weights of its own, and no node but the pools'.
+    /// The nodes with several threads a core, by that number.
+    std::map<unsigned, std::string> threaded_nodes;
+    unsigned max_jobs = 10'000; ///< MaxJobCount
+    Seconds min_job_age{300};   ///< How long a finished job still counts towards it.
+    std::string controller;     ///< The primary controller's address.
     std::string slurm_user = "root";
 
     struct ThisHost {
@@ -36,6 +43,18 @@ struct Cluster {
     /// Of a list, the first partition that is a pool's counts.
     [[nodiscard]] const Pool* pool_of_partition(std::string_view partitions) const;
     [[nodiscard]] const Partition* partition_named(std::string_view name) const;
+
+    [[nodiscard]] bool is_pools_account(std::string_view account) const;
+
+    /// The name by which users know a partition, or the first of a list.
+    [[nodiscard]] std::string shown_partition(std::string_view partitions) const;
+
+    /// Whether every node is a pool's, so that the cluster's settings are the pools' to choose.
+    [[nodiscard]] bool is_all_pools() const { return node_count == pools.size(); }
+
+    /// How many jobs a pool's external users may have queued, and also how many they may submit while slurmctld
+    /// keeps finished ones. Together these leave a fifth of its table of jobs to members.
+    [[nodiscard]] unsigned external_job_limit() const;
 
     /// The partition that slurm.conf has as its default.
     [[nodiscard]] const std::string& slurms_default() const;

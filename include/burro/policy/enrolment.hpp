@@ -5,6 +5,10 @@
 // Which of our accounts a user should be in.
 namespace burro {
 
+/// What an admin has set on a user's own association, by names such as "MaxSubmitJobs" and "GrpTRES=1", where the
+/// number is that of a resource in slurmdbd.
+using UserLimits = std::map<std::string, std::uint64_t>;
+
 /// What is known of one user.
 struct Person {
     enum class Wish {
@@ -21,6 +25,7 @@ struct Person {
     Strings accounts; ///< All on this cluster, the site's own too.
     std::string default_account;
     Strings accounts_with_jobs;
+    std::map<std::string, UserLimits> limits; ///< By account.
 };
 
 /// By name.
@@ -31,6 +36,7 @@ struct EnrolmentChange {
     std::string add;
     std::string make_default;
     Strings remove;
+    UserLimits limits; ///< Of the association that is added.
 
     [[nodiscard]] bool changes_accounts() const { return !add.empty() || !make_default.empty() || !remove.empty(); }
     void apply_to(Person& person) const;
@@ -42,8 +48,23 @@ void choose_people_to_settle(const Pool& pool, People& people);
 /// An old account stays while it has jobs, and the site's own accounts and defaults are left alone.
 EnrolmentChange settle_enrolment(const Pool& pool, const Person& person);
 
-/// Those who have an account in a pool, or ask for one, get the cluster's common account as their default,
-/// unless they have one of the site's. Everyone with any account counts as a member.
+/// Where the rest of the cluster is open to all, those who have an account in a pool, or ask for one, get the common
+/// account as their default, unless they have one of the site's. Everyone with an account outside the pools counts as a
+/// member.
 EnrolmentChange settle_common_account(const Cluster& cluster, const Person& person);
+
+/// The limits that both have, each at the higher of the two values.
+UserLimits loosest(UserLimits one, const UserLimits& other);
+
+/// What holds for the user in all of the site's own accounts: of each limit, the loosest.
+UserLimits site_limits(const Cluster& cluster, const Person& person);
+
+/// The limits for a new association: those of the user's last one in that pool, or else the site's. Someone who has no
+/// account of the site's brings those that all of their others have.
+UserLimits limits_to_carry(const Cluster& cluster, const Person& person, const std::string& account);
+
+/// `ours`, with each change that the site has made since it had `before`. A limit that it is first seen to have never
+/// loosens one of ours.
+UserLimits following(UserLimits ours, const UserLimits& before, const UserLimits& site);
 
 } // namespace burro

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "burro/policy/queue.hpp"
+#include "burro/policy/lines.hpp"
 
 #include <set>
 
@@ -41,7 +41,7 @@ struct Reboot {
 Reboot reboot_at(Timestamp time, Seconds window, Timestamp at);
 
 /// When each of these running and suspended jobs ends at the latest. A job that takes turns ends late.
-std::map<JobId, Timestamp> expected_ends(const Pool& pool, const Queue& jobs, Timestamp at);
+std::map<JobId, Timestamp> expected_ends(const Pool& pool, const Jobs& jobs, Timestamp at);
 
 /// What external users together may store on a disk of this size.
 Bytes external_disk_share(const Policy::Disks& disks, Bytes size);

@@ -51,7 +51,7 @@ struct Policy {
     Profile profile = Profile::public_machine;
     bool is_pool = false; ///< Whether these keys describe a pool, or only what a cluster's parts have in common.
     std::string pool = "burro";
-    Sharing sharing = Sharing::timeslice;
+    Sharing sharing = Sharing::weighted;
     std::optional<Seconds> timeslice;
     std::string help; ///< Where users get help: any one line of text.
     Strings admins;   ///< Users, and groups as "@name".
@@ -87,6 +87,7 @@ struct Policy {
         double external_share = 0.5;
         std::optional<Bytes> external_total; ///< The share as a size; it wins when given.
         std::optional<Bytes> max_per_process;
+        bool reclaim = false; ///< Whether external jobs are also ended for their memory.
     } memory;
 
     struct Weighted {
@@ -96,6 +97,7 @@ struct Policy {
 
     struct Gpu {
         Seconds reclaim_grace{0};
+        Seconds max_lead = std::chrono::hours{12}; ///< How long GPU jobs may keep going ahead of a waiting CPU job.
     } gpu;
 
     struct Report {

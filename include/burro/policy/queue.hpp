@@ -22,6 +22,8 @@ struct QueuedJob {
         dependency,
         begin_time,
         node, ///< Down, draining or reserved.
+        array_limit,
+        owner_limit, ///< One that an OwnerLimit can describe.
         other,
     };
 
@@ -41,16 +43,26 @@ struct QueuedJob {
     unsigned restarts = 0;
     State state = State::pending;
     Wait wait = Wait::other;
-    std::uint32_t priority = 0;
+    JobPriority priority;
     bool held_by_owner = false;
     bool is_script = false;
-    bool is_waiting_array = false;
     bool requeueable = false;
 
+    struct Array {
+        JobId id{};                ///< 0 if the job is in none.
+        unsigned most_running = 0; ///< Its %, or 0.
+        unsigned waiting = 0;      ///< How many tasks this record stands for; 0 if it is one task's own.
+        unsigned next_task = 0;    ///< The first of those.
+    } array;
+
+    // What it holds or, in a pool, what it will hold once it starts.
     unsigned cpus = 0;
     Bytes memory;
     GpuCounts gpus;
-    std::vector<unsigned> cores; ///< Slurm's ids of the CPUs that it holds on its first node.
+    Counts others;
+    unsigned spare_threads = 0;  ///< CPUs that it holds only because they share a core with those that it asked for.
+    std::vector<unsigned> cores; ///< Slurm's ids of the cores that it holds, if it runs on one node.
+    Strings pool_nodes;          ///< If it runs on several nodes, those that are a pool's.
 
     Timestamp submitted;
     Timestamp eligible;
@@ -60,6 +72,10 @@ struct QueuedJob {
 
     [[nodiscard]] std::string_view first_partition() const {
         return std::string_view(partition).substr(0, partition.find(','));
+    }
+    [[nodiscard]] bool is_waiting_array() const { return array.waiting > 0; }
+    [[nodiscard]] bool runs_on(const std::string& node) const {
+        return holds_resources() && (nodes == node || contains(pool_nodes, node));
     }
     [[nodiscard]] bool is_ready() const { return state == State::pending && wait < Wait::held; }
     [[nodiscard]] bool holds_resources() const { return state == State::running || state == State::suspended; }

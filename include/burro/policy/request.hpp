@@ -28,6 +28,9 @@ struct JobRequest {
     Count tasks_per_gpu;
     Count cpus_per_task;
     Count cpus_per_gpu;
+    Count threads_per_core;
+    Count tasks_per_core;
+    bool sets_cpus_per_task = false; ///< Slurm fills in 1 where the user gave none.
     bool overcommit = false;
 
     struct Memory {
@@ -45,10 +48,11 @@ struct JobRequest {
     bool exclusive = false;
     bool reserves_cores = false; ///< --core-spec or --thread-spec
     bool heterogeneous = false;
+    bool is_array = false;
     bool interactive = false; ///< It has no script: salloc, or srun outside a job.
 };
 
-/// What a request comes to on one node.
+/// What Slurm will allocate for a request on the pool's node.
 struct Demand {
     std::uint64_t cpus = 0;
     std::optional<Bytes> memory; ///< Nothing where it is neither asked for nor tracked.

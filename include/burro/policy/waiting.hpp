@@ -1,6 +1,7 @@
 #pragma once
 
 #include "burro/policy/headroom.hpp"
+#include "burro/policy/schedule.hpp"
 
 #include <functional>
 
@@ -15,6 +16,7 @@ struct Explanation {
     Strings details;     ///< Whole sentences.
     Strings advice;      ///< What its owner could change, as whole sentences.
     Jobs in_the_way;
+    std::optional<Timestamp> start; ///< Of a waiting job, if every job runs to its limit.
 };
 
 using UserNames = std::function<std::string(Uid)>;
@@ -25,7 +27,13 @@ bool depends_on_scene(const QueuedJob& job);
 /// For a job in any state. `scene` is null outside the pools.
 Explanation explain_job(const QueuedJob& job, const Scene* scene, const UserNames& names);
 
-/// Adds what keeps a ready job from starting. False if nothing does.
+/// "in 3 hours", or "now".
+std::string start_in_words(Timestamp start, Timestamp now);
+
+/// Adds when the job starts, if the schedule tells and no job is hidden.
+void add_start(const QueuedJob& job, const Scene& scene, const Schedule& schedule, Explanation& explanation);
+
+/// Adds what keeps a ready job of the scene's queue from starting, and when it will. False if nothing does.
 bool explain_obstacles(const QueuedJob& job, const Scene& scene, const UserNames& names, Explanation& explanation);
 
 /// "2 CPUs, 1 GPU and 4G of memory".

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "burro/efficiency/job_record.hpp"
-#include "burro/policy/pool.hpp"
+#include "burro/policy/cluster.hpp"
 
 #include <span>
 
@@ -29,8 +29,9 @@ std::string report_json(const JobReport& report, const std::optional<Pool>& pool
 /// "9 COMPLETED, 1 FAILED", the commonest first.
 std::string count_states(std::span<const JobReport> tasks);
 
-/// The pool of a job's partition, or else this host's rules. Nothing if there is no policy or it is damaged: no report
-/// fails for that.
+/// Nothing if there is no policy or it is damaged: no report fails for that.
+std::optional<Cluster> cluster_for_reports();
+/// The pool of a job's partition, or else this host's rules.
 std::optional<Pool> pool_for_reports(std::string_view partition = {});
 
 } // namespace burro

@@ -50,6 +50,9 @@ struct ConfLine {
 using FileTexts = std::map<std::filesystem::path, std::string>;
 using FileReader = std::function<std::optional<std::string>(const std::filesystem::path&)>;
 
+/// `texts` must outlive it.
+FileReader reader_of(const FileTexts& texts);
+
 /// A file and all that it includes.
 class ConfFile {
 public:

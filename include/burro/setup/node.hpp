@@ -1,24 +1,23 @@
 #pragma once
 
 #include "burro/policy/cluster.hpp"
-#include "burro/setup/conf_file.hpp"
+#include "burro/setup/site_settings.hpp"
 
 // The nodes, as slurm.conf describes them.
 namespace burro::setup {
 
-/// MaxJobCount, where slurm.conf has none.
-inline constexpr unsigned slurms_job_count = 10'000;
-
 /// What we need to know of the host and of its Slurm.
 struct Host {
     std::string name;
+    SlurmRelease slurm;
     bool has_cgroups = false;
     bool has_pmix = false;
     bool runs_slurmd = false;
     bool runs_slurmctld = false;
     std::string spank_plugin;
     std::string mail_program; ///< Empty if it is not installed.
-    std::function<bool(const std::string&)> partition_has_jobs;
+    std::function<bool(const std::string&)> partition_has_jobs = [](const std::string&) { return false; };
+    std::function<bool(const std::string&)> node_has_jobs = [](const std::string&) { return false; };
 };
 
 struct ConfiguredNode {
@@ -47,6 +46,9 @@ public:
     [[nodiscard]] Strings names_in(const std::string& list) const;
     /// The same as nodes. Throws Error if one does not exist.
     std::vector<ConfiguredNode*> listed(const std::string& list);
+
+    /// The nodes of each partition of `slurm_conf`.
+    [[nodiscard]] std::map<std::string, Strings> partitions_in(const ConfFile& slurm_conf) const;
 
     /// The name of the node that `host` is, or "".
     [[nodiscard]] std::string name_of(const Host& host) const;

@@ -10,8 +10,28 @@ namespace burro::slurm {
 void tell(JobId job, const std::string& node, const std::string& message);
 /// Tells the job, and ends it with SIGTERM first, even if it is paused. True if it is requeued, and false if it does
 /// not allow that and is cancelled.
-bool evict(const QueuedJob& job, const std::string& node, const std::string& message, std::string comment);
+bool evict(const QueuedJob& job, const std::string& node, const std::string& message);
 
+/// What a job asked for with --signal.
+struct Warning {
+    int signal = 0;
+    bool is_for_script = false; ///< Otherwise it is for the job's steps.
+    Seconds ahead{};
+};
+/// Only job_submit plugins can see it. So ours answers an update to this comment by adding the warning to it.
+inline constexpr std::string_view warning_question = "burro: --signal?";
+/// Nothing if the job has none, or the plugin is out. The job is left with `comment`.
+std::optional<Warning> warning_of(const QueuedJob& job, std::string comment);
+void send(const Warning& warning, JobId job);
+/// Lets a paused job on this host run, until the gang scheduler's next turn.
+void wake(JobId job, const std::string& node);
+/// Requeues a batch job that has ended by itself. False if it runs, waits, was cancelled or does not allow it.
+bool requeue_if_ended(JobId job);
+
+/// Of a waiting array, `task` alone gets the rank.
+void set_rank(const Pool& pool, const QueuedJob& job, Rank rank, std::optional<unsigned> task = {});
+void set_comment(JobId job, std::string comment);
+void set_begin_time(JobId job, Timestamp time);
 void move_to_partition(JobId job, std::string partition);
 void set_time_limit(JobId job, Minutes limit);
 void release(JobId job);

@@ -11,7 +11,13 @@ setup::Entities load_entities();
 /// Changes to what exists take effect together. It needs an administrator's rights.
 void change_entities(const setup::AccountingChanges& changes);
 
-/// The QOS and accounts with a limit on time used, which ends running jobs once it is spent.
+/// The users, accounts and QOS with a limit on time used, which ends running jobs once it is spent.
 Strings holders_of_budgets();
+
+/// The users, accounts and QOS that have any limit on jobs.
+Strings holders_of_limits();
+
+/// Those of the accounts that no other cluster has.
+Strings accounts_only_here(Strings accounts);
 
 } // namespace burro::slurm

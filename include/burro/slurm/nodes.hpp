@@ -1,6 +1,6 @@
 #pragma once
 
-#include "burro/policy/headroom.hpp"
+#include "burro/policy/capacity.hpp"
 
 // The cluster's nodes, and what Slurm keeps private. A failed request throws Error.
 namespace burro::slurm {
@@ -8,14 +8,20 @@ namespace burro::slurm {
 struct Node {
     std::string name;
     Resources size;
-    Resources held;     ///< A CPU that two jobs share counts once.
-    std::string outage; ///< As in Scene.
+    Resources held;          ///< A CPU that two jobs share counts once.
+    std::string outage;      ///< As in Scene.
+    bool is_invalid = false; ///< Its slurmd reports less, or other, hardware than slurm.conf says.
+    std::string reason;
+    Timestamp slurmd_started;
 };
 
 /// Empty if PrivateData hides them from the caller.
 std::vector<Node> load_nodes();
 /// Whether Slurm would start a job on the node: it is up, answers and is not draining.
 bool takes_jobs(std::string node);
+
+/// The pool now, for those who see all of its jobs.
+Scene load_scene(const Pool& pool, const Queue& queue);
 
 struct Privacy {
     bool jobs = true;

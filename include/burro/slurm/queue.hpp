@@ -1,21 +1,27 @@
 // The jobs and reservations that slurmctld holds. A failed request throws Error.
 #pragma once
 
+#include "burro/policy/cluster.hpp"
 #include "burro/policy/queue.hpp"
 
+// A job that waits in one of the cluster's pools has the size that it will get, and any other the size that it asks
+// for.
 namespace burro::slurm {
 
 /// The unfinished jobs of every partition.
-Queue load_queue();
-Queue load_queue_of(Uid owner);
+Queue load_queue(const Cluster& cluster = {});
+Queue load_queue_of(Uid owner, const Cluster& cluster = {});
 /// Nothing if no job has changed since the last call with this `seen`.
-std::optional<Queue> load_queue_if_changed(Timestamp& seen);
+std::optional<Queue> load_queue_if_changed(Timestamp& seen, const Cluster& cluster);
 
 /// The job or, for the id of an array or a heterogeneous job, all of it that is unfinished.
-Queue load_family(JobId job);
+Queue load_family(JobId job, const Cluster& cluster = {});
 /// Nothing if it has finished.
 std::optional<QueuedJob> load_job(JobId job);
 
 std::vector<Reservation> load_reservations(const Machine& machine);
+
+/// Asks slurmctld only if a waiting job wants a licence.
+Counts load_free_licences(const Queue& queue);
 
 } // namespace burro::slurm

@@ -21,6 +21,7 @@ struct BoardJob {
     Timestamp ends;
     Card card = Card::none;
     std::string wait; ///< In words that tell nothing of other jobs.
+    unsigned spare_threads = 0;
 };
 
 struct Board {

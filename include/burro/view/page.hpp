@@ -51,7 +51,7 @@ private:
     Board m_board;
     WallTime m_board_time;
     WallTime m_time;
-    std::map<JobId, Resources> m_allocations;
+    std::map<JobId, std::size_t> m_running; ///< Their places in the board's list.
     std::map<JobId, Job> m_jobs;
     std::vector<CardReading> m_cards;
     std::map<unsigned, Trace> m_card_loads;

@@ -64,8 +64,8 @@ private:
             const bool is_one_pools = key == "node" || key.ends_with(".partition");
             const bool is_any_pools =
                 contains({"project", "sharing", "timeslice", "batch", "interactive", "weighted", "gpu", "logins",
-                          "reboots", "cards", "memory.default_per_cpu", "memory.external_share", "disks.project",
-                          "disks.scratch", "disks.external_share"},
+                          "reboots", "cards", "memory.default_per_cpu", "memory.external_share", "memory.reclaim",
+                          "disks.project", "disks.scratch", "disks.external_share"},
                          key);
             if (!m_lines.contains("profile") && (is_one_pools || is_any_pools)) {
                 throw MistakeOnLine(line,
@@ -106,7 +106,7 @@ private:
         if (policy.profile == Profile::open_project && policy.project.groups.empty()) {
             throw MistakeOnLine(line, "open-project needs project.groups: the Unix groups whose users are members");
         }
-        for (const char* key : {"memory.default_per_cpu", "memory.external_share"}) {
+        for (const char* key : {"memory.default_per_cpu", "memory.external_share", "memory.reclaim"}) {
             if (!policy.memory.enforce && lines.contains(key)) {
                 throw MistakeOnLine(lines[key], fmt::format("{} needs `enforce: true` under 'memory:'", key));
             }

@@ -177,6 +177,7 @@ const Setters<Policy>& policy_keys() {
         {"memory.default_per_cpu", [](Policy& p, Node n) { p.memory.default_per_cpu = memory_of(n); }},
         {"memory.external_share", [](Policy& p, Node n) { read_external_share(p.memory, n); }},
         {"memory.max_per_process", [](Policy& p, Node n) { p.memory.max_per_process = memory_of(n); }},
+        {"memory.reclaim", [](Policy& p, Node n) { p.memory.reclaim = boolean_of(n); }},
         {"default_partition", [](Policy& p, Node n) { p.default_partition = name_from(text_of(n), "_-"); }},
         {"queue.max_array", [](Policy& p, Node n) { p.queue.max_array = number_of(n, 1, 4'000'000); }},
         {"queue.max_jobs", [](Policy& p, Node n) { p.queue.max_jobs = number_of(n, 100, 10'000'000); }},
@@ -191,6 +192,7 @@ const Setters<Policy>& policy_keys() {
         {"weighted.member_share", [](Policy& p, Node n) { p.weighted.member_share = member_share_of(n); }},
         {"weighted.max_stretch", [](Policy& p, Node n) { p.weighted.max_stretch = number_of(n, 1, 20); }},
         {"gpu.reclaim_grace", [](Policy& p, Node n) { p.gpu.reclaim_grace = duration_of(n, 0s, 24h); }},
+        {"gpu.max_lead", [](Policy& p, Node n) { p.gpu.max_lead = duration_of(n, 0s, 24h * 365); }},
         {"report.append", [](Policy& p, Node n) { p.report.append = boolean_of(n); }},
         {"mail.program",
          [](Policy& p, Node n) {

@@ -1,5 +1,6 @@
 #include "records.hpp"
 
+#include "../threads.hpp"
 #include <algorithm>
 #include <bit>
 
@@ -139,6 +140,7 @@ JobRecord RecordMaker::operator()(SlurmJob& job, Steps steps) const {
                      .gpus = static_cast<unsigned>(tres_count(job.tres_alloc_str, m_site.gpu).value_or(0)),
                      .memory = memory_of(job)};
     set_identity(record, job);
+    record.spare_threads = slurm::spare_threads(record.requested_cpus, record.cpus, record.nodes);
     if (const auto minutes = m_site.time_limit(job); minutes > 0 && minutes < NO_VAL) {
         record.time_limit = Minutes{minutes};
     }

@@ -95,6 +95,43 @@ bool has_budget(const Record& record) {
     return !view(record.grp_tres_mins).empty() || record.grp_wall < NO_VAL || !view(record.max_tres_mins_pj).empty();
 }
 
+bool any_is_set(std::initializer_list<std::uint32_t> counts, std::initializer_list<const char*> lists) {
+    return std::ranges::min(counts) < NO_VAL ||
+           std::ranges::any_of(lists, [](const char* list) { return !view(list).empty(); });
+}
+
+bool has_limit(const slurmdb_assoc_rec_t& it) {
+    return any_is_set({it.grp_jobs, it.grp_submit_jobs, it.max_jobs, it.max_submit_jobs, it.max_wall_pj},
+                      {it.grp_tres, it.grp_tres_run_mins, it.max_tres_pj, it.max_tres_pn});
+}
+
+bool has_limit(const slurmdb_qos_rec_t& it) {
+    return any_is_set({it.grp_jobs, it.grp_submit_jobs, it.max_jobs_pu, it.max_jobs_pa, it.max_submit_jobs_pu,
+                       it.max_submit_jobs_pa, it.max_wall_pj},
+                      {it.grp_tres, it.grp_tres_run_mins, it.max_tres_pj, it.max_tres_pn, it.max_tres_pu,
+                       it.max_tres_pa, it.min_tres_pj});
+}
+
+/// The site's own QOS, accounts and users that meet the condition.
+template <typename Condition>
+Strings holders_where(const Condition& holds) {
+    const Database database;
+    std::set<std::string> holders;
+    const auto all_qos = fetch_qos(database);
+    for (const auto* qos : all_qos.items()) {
+        if (holds(*qos) && view(qos->description) != setup::ownership_mark) {
+            holders.insert(qos->name);
+        }
+    }
+    const auto associations = fetch_associations(database, {});
+    for (const auto* association : associations.items()) {
+        if (holds(*association)) {
+            holders.insert(view(association->user).empty() ? association->acct : association->user);
+        }
+    }
+    return {holders.begin(), holders.end()};
+}
+
 } // namespace
 
 setup::Entities load_entities() {
@@ -143,21 +180,24 @@ void change_entities(const setup::AccountingChanges& changes) {
 }
 
 Strings holders_of_budgets() {
-    const Database database;
-    std::set<std::string> holders;
-    const auto all_qos = fetch_qos(database);
-    for (const auto* qos : all_qos.items()) {
-        if (has_budget(*qos)) {
-            holders.insert(qos->name);
-        }
-    }
-    const auto associations = fetch_associations(database, {});
+    return holders_where([](const auto& record) { return has_budget(record); });
+}
+
+Strings holders_of_limits() {
+    return holders_where([](const auto& record) { return has_budget(record) || has_limit(record); });
+}
+
+Strings accounts_only_here(Strings accounts) {
+    const auto names = string_list(accounts);
+    slurmdb_assoc_cond_t selection{.acct_list = names.get()};
+    const auto associations = Database().fetch<slurmdb_assoc_rec_t>(
+        "the associations", [&](void* handle) { return slurmdb_associations_get(handle, &selection); });
     for (const auto* association : associations.items()) {
-        if (has_budget(*association)) {
-            holders.insert(association->acct);
+        if (view(association->cluster) != slurm_conf.cluster_name) {
+            std::erase(accounts, association->acct);
         }
     }
-    return {holders.begin(), holders.end()};
+    return accounts;
 }
 
 } // namespace burro::slurm

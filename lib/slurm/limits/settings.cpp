@@ -26,10 +26,15 @@ struct ResourceLimit {
                              : value;
     }
 };
-constexpr std::array<ResourceLimit, 4> resource_limits{{{"GrpTRES=cpu", &Qos::grp_tres},
+constexpr std::array<ResourceLimit, 6> resource_limits{{{"GrpTRES=cpu", &Qos::grp_tres},
+                                                        {"GrpTRES=billing", &Qos::grp_tres},
+                                                        {"MaxTRESPU=cpu", &Qos::max_tres_pu},
                                                         {"GrpTRES=mem", &Qos::grp_tres},
                                                         {"MinTRES=gres/gpu", &Qos::min_tres_pj},
                                                         {"MaxTRES=gres/gpu", &Qos::max_tres_pj}}};
+
+/// An account's own, which hides none of its users' limits as a QOS's would.
+constexpr ResourceLimit account_memory{"GrpTRES=mem", nullptr};
 
 /// Slurm keeps the higher bits for its own use.
 constexpr std::uint32_t settable_flags = (1U << 11U) - 1;
@@ -65,9 +70,9 @@ std::uint32_t flags_in(const Strings& names) {
     return flags;
 }
 
-std::string limit_in(const Qos& qos, const ResourceLimit& limit, const Numbering::Ids& resources) {
+std::string limit_in(const char* list, const ResourceLimit& limit, const Numbering::Ids& resources) {
     const auto id = resources.find(limit.resource());
-    const auto count = id == resources.end() ? std::nullopt : accounting::tres_count(qos.*limit.list, id->second);
+    const auto count = id == resources.end() ? std::nullopt : accounting::tres_count(list, id->second);
     return !count ? "" : limit.is_memory() ? slurm_size(Bytes::from_mib(*count)) : std::to_string(*count);
 }
 
@@ -78,16 +83,18 @@ setup::Settings settings_of(const Qos& qos, const Numbering& numbering) {
         return qos.preempt_bitstr != nullptr && id < slurm_bit_size(qos.preempt_bitstr) &&
                slurm_bit_test(qos.preempt_bitstr, id) != 0;
     };
-    setup::Settings settings{{"Description", std::string(view(qos.description))},
-                             {"MaxWall", qos.max_wall_pj < NO_VAL ? slurm_time(Minutes{qos.max_wall_pj}) : ""},
-                             {"Flags", flag_names(qos.flags)},
-                             {"Preempt", names_where(numbering.qos, preempts)},
-                             {"PreemptMode", qos.preempt_mode == 0 ? "" : slurm_preempt_mode_string(qos.preempt_mode)}};
+    setup::Settings settings{
+        {"Description", std::string(view(qos.description))},
+        {"MaxWall", qos.max_wall_pj < NO_VAL ? slurm_time(Minutes{qos.max_wall_pj}) : ""},
+        {"PreemptExemptTime", qos.preempt_exempt_time < NO_VAL ? slurm_time(Seconds{qos.preempt_exempt_time}) : ""},
+        {"Flags", flag_names(qos.flags)},
+        {"Preempt", names_where(numbering.qos, preempts)},
+        {"PreemptMode", qos.preempt_mode == 0 ? "" : slurm_preempt_mode_string(qos.preempt_mode)}};
     for (const auto& [key, field] : counts) {
         settings.push_back({key, qos.*field < NO_VAL ? std::to_string(qos.*field) : ""});
     }
     for (const auto& limit : resource_limits) {
-        settings.push_back({std::string(limit.key), limit_in(qos, limit, numbering.resources)});
+        settings.push_back({std::string(limit.key), limit_in(qos.*limit.list, limit, numbering.resources)});
     }
     return settings;
 }
@@ -96,7 +103,9 @@ setup::Settings settings_of(const slurmdb_assoc_rec_t& account, const Numbering&
     const auto items = items_of<char>(account.qos_list);
     const Strings allowed(items.begin(), items.end());
     return {{"QOS", names_where(numbering.qos, [&](auto id) { return contains(allowed, std::to_string(id)); })},
-            {"DefaultQOS", names_where(numbering.qos, [&](auto id) { return id == account.def_qos_id; })}};
+            {"DefaultQOS", names_where(numbering.qos, [&](auto id) { return id == account.def_qos_id; })},
+            {"GrpSubmit", account.grp_submit_jobs < NO_VAL ? std::to_string(account.grp_submit_jobs) : ""},
+            {"GrpTRES=mem", limit_in(account.grp_tres, account_memory, numbering.resources)}};
 }
 
 Strings RecordWriter::qos_ids(const std::string& names, std::string_view sign) const {
@@ -126,6 +135,9 @@ Qos RecordWriter::qos(const setup::Settings& settings, const setup::Settings& be
                                     id_of(m_numbering.resources, limit->resource()), limit->count_in(value)));
         } else if (key == "MaxWall") {
             qos.max_wall_pj = value.empty() ? INFINITE : static_cast<std::uint32_t>(slurm_time_str2mins(value.c_str()));
+        } else if (key == "PreemptExemptTime") {
+            qos.preempt_exempt_time =
+                value.empty() ? INFINITE : static_cast<std::uint32_t>(parse_duration(value).count());
         } else if (key == "Flags") {
             qos.flags = static_cast<decltype(qos.flags)>(flags_in(split_list(value)));
         } else if (key == "Preempt") {
@@ -149,6 +161,11 @@ slurmdb_assoc_rec_t RecordWriter::account(const setup::Settings& settings) {
             account.qos_list = keep_list(value.empty() ? Strings{""} : qos_ids(value));
         } else if (key == "DefaultQOS") {
             account.def_qos_id = value.empty() ? INFINITE : id_of(m_numbering.qos, value);
+        } else if (key == "GrpSubmit") {
+            account.grp_submit_jobs = parse_number<std::uint32_t>(value).value_or(INFINITE);
+        } else if (key == account_memory.key) {
+            account.grp_tres =
+                keep(fmt::format("{}={}", id_of(m_numbering.resources, "mem"), account_memory.count_in(value)));
         }
     }
     return account;

@@ -85,16 +85,15 @@ function slurm_job_submit(job)
     if (given(job.time_min, slurm.NO_VAL) or minutes) > limit then
         return refuse("too long")
     end
-    job.partition = interactive and "interactive,interactive2" or "batch"
+    job.partition = interactive and "interactive" or member and "batch" or "batch-ext"
     job.account, job.qos, job.time_limit = account, qos, math.min(minutes, limit)
     if job.nice ~= slurm.NO_VAL then
         job.nice = math.min(job.nice, 0x80000000 + 1000000)
     end
-    if gpus > 0 then
-        job.site_factor = 0x80000000 + (member and 90000000 or 900000)
-        if not member and job.requeue == slurm.NO_VAL16 then
-            job.requeue = 1
-        end
+    local factors = interactive and { 1000000000, 1090000000 } or member and { 10000000, 100000000 } or { 100000, 1000000 }
+    job.site_factor = 0x80000000 + factors[gpus > 0 and 2 or 1]
+    if gpus > 0 and not member and job.requeue == slurm.NO_VAL16 then
+        job.requeue = 1
     end
     return slurm.SUCCESS
 end

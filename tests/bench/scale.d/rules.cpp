@@ -2,10 +2,9 @@
 
 #include "burro/host/command.hpp"
 #include "burro/link/published.hpp"
-#include "burro/policy/overtaking.hpp"
-#include "burro/policy/reclaim.hpp"
-#include "burro/policy/room.hpp"
+#include "burro/policy/lines.hpp"
 #include "burro/policy/routing.hpp"
+#include "burro/policy/schedule.hpp"
 
 #include <fmt/core.h>
 
@@ -42,11 +41,12 @@ Queue made_up_queue(const Cluster& cluster, const Pool& pool, std::uint32_t coun
                          .nodes = runs ? pool.machine.name : "",
                          .state = runs ? QueuedJob::State::running : QueuedJob::State::pending,
                          .wait = QueuedJob::Wait::resources,
-                         .priority = static_cast<std::uint32_t>(1 + random() % 100'000),
+                         .priority = {static_cast<std::uint32_t>(1 + random() % 100'000)},
                          .requeueable = true,
                          .cpus = static_cast<unsigned>(1 + random() % 8),
                          .memory = Bytes::from_mib(1000 + random() % 8000),
                          .gpus = {{"", runs ? 1 : 3}},
+                         .ends = now() + Minutes{60},
                          .time_limit = Minutes{60}});
     }
     return queue;
@@ -67,15 +67,16 @@ int run(std::uint32_t jobs) {
            [&] { std::get<Placement>(judge_submission(cluster, standing, {.partition = "compute", .nodes = 100})); });
 
     const Queue queue = made_up_queue(cluster, pool, jobs);
-    report("choosing GPU victims", 11, [&] { choose_reclaim(pool, queue, {}, now()).value(); });
+    report("choosing GPU victims", 11, [&] { schedule_now({pool, queue, now()}).claimant.value(); });
+    report("foreseeing the starts in one pool", 5, [&] { forecast({pool, queue, now()}); });
     constexpr std::size_t runs = 5;
     std::vector<Queue> copies(runs, queue);
     std::vector<std::map<std::string, Queue>> results;
     report("dividing the queue among the pools", runs,
            [&] { results.push_back(queues_by_pool(cluster.pools, std::move(copies.at(results.size())))); });
-    report("looking for overtaking in every pool", runs, [&] {
+    report("backfilling in every pool", runs, [&] {
         for (const Pool& each : cluster.pools) {
-            choose_gates(each, results.front().at(each.policy.pool), now());
+            schedule_now({each, results.front().at(each.policy.pool), now()});
         }
     });
     return 0;

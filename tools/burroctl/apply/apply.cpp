@@ -7,6 +7,9 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <unistd.h>
+
+#include <iostream>
 
 namespace burro {
 namespace {
@@ -31,6 +34,23 @@ void check_no_job_is_lost(const Plan& plan) {
     }
 }
 
+void check_consent(const Plan& plan, const ApplyOptions& options) {
+    if (plan.outside.empty() || options.yes) {
+        return;
+    }
+    if (::isatty(STDIN_FILENO) == 0 || options.json) {
+        throw Error(
+            "nothing was changed, because this would change things outside the pool too. `burroctl plan` lists them "
+            "first; add --yes to agree");
+    }
+    fmt::print(stderr, "\nThis also changes things outside the pool, as listed first. Go on? [y/N] ");
+    std::string answer;
+    std::getline(std::cin, answer);
+    if (!contains({"y", "yes"}, lower(trim(answer)))) {
+        throw Error("nothing was changed");
+    }
+}
+
 int run_plan(const ApplyOptions& options, const std::function<Plan()>& make_plan) {
     const Fd lock = options.check ? Fd() : lock_out_other_runs();
     Plan plan = make_plan();
@@ -39,6 +59,7 @@ int run_plan(const ApplyOptions& options, const std::function<Plan()>& make_plan
     const bool changes = plan.changes_anything();
     if (changes && !options.check) {
         std::fflush(stdout);
+        check_consent(plan, options);
         if (plan.groundwork) {
             plan.groundwork->lay();
             // The database may be an old one, which only now can be read.

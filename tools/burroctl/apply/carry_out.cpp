@@ -5,6 +5,7 @@
 #include "burro/link/control_client.hpp"
 #include "burro/machine/logins.hpp"
 #include "burro/slurm/limits.hpp"
+#include "burro/slurm/nodes.hpp"
 #include "machine_plan.hpp"
 
 #include <fmt/chrono.h>
@@ -18,32 +19,70 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
+using Nodes = std::vector<slurm::Node>;
+
 /// slurmctld drains a node whose slurmd, not yet restarted, reports fewer GPUs than the new slurm.conf has.
-void resume_if_drained_meanwhile(const std::string& node) {
-    if (node.empty() || !run_process({"sinfo", "--noheader", "--nodes=" + node, "--format=%E"})
-                             .out.starts_with("gres/gpu count reported lower")) {
-        return;
+bool lacks_gpus(const slurm::Node& node) {
+    return node.reason.starts_with("gres/gpu count reported lower");
+}
+
+Nodes present_nodes(const Plan& plan) {
+    return !plan.is_controller || is_active("slurmctld") ? slurm::load_nodes() : Nodes{};
+}
+
+/// Waits until this host's new slurmd has registered. Throws Error for a node that has turned invalid.
+void check_nodes(const Plan& plan, const Nodes& before, std::optional<Timestamp> slurmd_restarted) {
+    Nodes nodes;
+    const auto own = [&] { return std::ranges::find(nodes, plan.node, &slurm::Node::name); };
+    for (const auto deadline = now() + 20s; now() < deadline; std::this_thread::sleep_for(50ms)) {
+        stop_if_interrupted();
+        nodes = slurm::load_nodes();
+        if (!slurmd_restarted || own() == nodes.end() ||
+            (own()->slurmd_started >= *slurmd_restarted && !own()->is_invalid)) {
+            break;
+        }
+        if (!is_active("slurmd")) {
+            await("slurmd", [] { return false; });
+        }
+        // The old slurmd may have registered in the same second as the new one started.
+        if (own()->slurmd_started >= *slurmd_restarted && now() > *slurmd_restarted + 3s) {
+            break;
+        }
     }
-    // It refuses until the new slurmd has registered, and for ever if the GPUs really are missing.
-    for (int tries = 0; tries < 50 && !succeeds({"scontrol", "update", "NodeName=" + node, "State=RESUME"}); ++tries) {
-        std::this_thread::sleep_for(100ms);
+    for (const auto& node : nodes) {
+        const auto old = std::ranges::find(before, node.name, &slurm::Node::name);
+        const bool awaits_its_apply = node.name != plan.node && lacks_gpus(node);
+        if (node.is_invalid && !awaits_its_apply && (old == before.end() || !old->is_invalid)) {
+            throw Error("slurmctld takes the node {} to be invalid: {}", node.name, printable(node.reason));
+        }
+    }
+    // A node that has been invalid stays drained.
+    const auto old = std::ranges::find(before, plan.node, &slurm::Node::name);
+    if (own() != nodes.end() && !own()->reason.empty() &&
+        (lacks_gpus(*own()) || (old != before.end() && old->outage.empty()))) {
+        run_process({"scontrol", "update", "NodeName=" + plan.node, "State=RESUME"});
     }
 }
 
-void reload_slurm(const Plan& plan, setup::Reload reload, bool with_slurmd) {
+void reload_slurm(const Plan& plan, setup::Reload reload, const Nodes& before, bool with_slurmd) {
     if (reload == setup::Reload::none) {
         return;
     }
     if (plan.is_controller) {
-        output_of(reload == setup::Reload::restart ? Strings{"systemctl", "restart", "slurmctld"}
-                                                   : Strings{"scontrol", "reconfigure"});
+        if (reload == setup::Reload::restart) {
+            restart("slurmctld");
+        } else {
+            output_of({"scontrol", "reconfigure"});
+        }
         await("slurmctld", [] { return succeeds({"scontrol", "ping"}); });
     }
+    std::optional<Timestamp> slurmd_restarted;
     if (with_slurmd && reload == setup::Reload::restart) {
-        output_of({"systemctl", "restart", "slurmd"});
+        slurmd_restarted = now();
+        restart("slurmd");
         await("slurmd", [] { return succeeds({"scontrol", "show", "slurmd"}); });
-        resume_if_drained_meanwhile(plan.node);
     }
+    check_nodes(plan, before, slurmd_restarted);
 }
 
 void back_up(const std::vector<FileChange>& files) {
@@ -110,7 +149,7 @@ bool burrod_answers() {
     }
 }
 
-void advance(const Plan& plan, bool with_slurmd) {
+void advance(const Plan& plan, const Nodes& nodes, bool with_slurmd) {
     set_services("disable", plan.stop_services);
     slurm::change_entities(plan.accounting);
     write_files(plan.files);
@@ -125,11 +164,11 @@ void advance(const Plan& plan, bool with_slurmd) {
         control::ask(control::settle, 600s);
     }
     stop_if_interrupted();
-    reload_slurm(plan, plan.reload, with_slurmd);
+    reload_slurm(plan, plan.reload, nodes, with_slurmd);
     stop_if_interrupted();
 }
 
-void roll_back(const Plan& plan, bool with_slurmd) {
+void roll_back(const Plan& plan, const Nodes& nodes, bool with_slurmd) {
     set_services("disable", plan.start_services);
     auto files = plan.files;
     for (auto& file : files) {
@@ -137,7 +176,7 @@ void roll_back(const Plan& plan, bool with_slurmd) {
     }
     set_access(plan.access, &FileChange::before);
     write_files(files);
-    reload_slurm(plan, plan.reload == setup::Reload::none ? plan.reload : setup::Reload::restart, with_slurmd);
+    reload_slurm(plan, plan.reload == setup::Reload::none ? plan.reload : setup::Reload::restart, nodes, with_slurmd);
     for (const auto& change : setup::undone(plan.accounting)) {
         try {
             slurm::change_entities({change});
@@ -151,17 +190,18 @@ void roll_back(const Plan& plan, bool with_slurmd) {
 
 void carry_out(const Plan& plan) {
     const bool with_slurmd = is_active("slurmd");
+    const Nodes nodes = plan.reload == setup::Reload::none ? Nodes{} : present_nodes(plan);
     back_up(plan.files);
     defer_signals();
     if (plan.reload != setup::Reload::none) {
         write_atomically(unfinished_marker, "");
     }
     try {
-        advance(plan, with_slurmd);
+        advance(plan, nodes, with_slurmd);
     } catch (const std::exception& error) {
         log("burroctl: {}", error.what());
         ignore_signals(); // a second Ctrl-C must not stop the way back
-        roll_back(plan, with_slurmd);
+        roll_back(plan, nodes, with_slurmd);
         fs::remove(unfinished_marker);
         throw Error("the change was rolled back, and Slurm runs as before");
     }

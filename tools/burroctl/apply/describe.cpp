@@ -102,11 +102,12 @@ std::string describe(const Plan& plan, bool with_diffs) {
         files.push_back(fmt::format("{:<6} the files that exempt these uids from the login limits: {}", action,
                                     fmt::join(uids, " ")));
     }
-    return diffs + (diffs.empty() ? "" : "\n") +
+    return section("What changes outside the pool", plan.outside) + section("Conflicts", plan.conflicts) +
+           section("Notes", note_lines(plan)) +
            section("First, because Slurm has no accounting yet", groundwork_lines(plan)) + section("Files", files) +
            section("Folders", access_lines(plan)) + section("QOS and accounts", accounting_lines(plan)) +
-           section("Users", plan.enrolments) + section("Daemons", daemon_lines(plan)) +
-           section("Conflicts", plan.conflicts) + section("Notes", note_lines(plan));
+           section("Users", plan.enrolments) + section("Daemons", daemon_lines(plan)) + (diffs.empty() ? "" : "\n") +
+           diffs;
 }
 
 std::string describe_as_json(const Plan& plan, bool with_diffs) {
@@ -117,11 +118,17 @@ std::string describe_as_json(const Plan& plan, bool with_diffs) {
             files.back()["diff"] = diff_of(file);
         }
     }
-    const Document document{{"changed", plan.changes_anything()},   {"files", files},
-                            {"accounting", accounting_lines(plan)}, {"users", plan.enrolments},
-                            {"daemons", daemon_lines(plan)},        {"notes", note_lines(plan)},
-                            {"folders", access_lines(plan)},        {"obstacles", plan.obstacles},
-                            {"conflicts", plan.conflicts},          {"groundwork", groundwork_lines(plan)}};
+    const Document document{{"changed", plan.changes_anything()},
+                            {"files", files},
+                            {"accounting", accounting_lines(plan)},
+                            {"users", plan.enrolments},
+                            {"daemons", daemon_lines(plan)},
+                            {"notes", note_lines(plan)},
+                            {"folders", access_lines(plan)},
+                            {"obstacles", plan.obstacles},
+                            {"conflicts", plan.conflicts},
+                            {"groundwork", groundwork_lines(plan)},
+                            {"outside", plan.outside}};
     return printed(document);
 }
 

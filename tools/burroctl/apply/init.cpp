@@ -48,7 +48,7 @@ std::string project_section(const InitOptions& options, Profile profile) {
     if (profile == Profile::project || !options.heads.empty()) {
         text += fmt::format("  heads: {}  # who may run `burroctl member`\n", quoted_list(options.heads));
     }
-    return text + (profile == Profile::open_project ? "sharing: timeslice\n" : "");
+    return text + (profile == Profile::open_project ? "sharing: weighted  # or timeslice\n" : "");
 }
 
 /// What the hardware has and slurm.conf does not say. Updates `machine` to match.

@@ -5,6 +5,7 @@
 #include "burro/setup/impact.hpp"
 #include "burro/slurm/limits.hpp"
 #include "burro/slurm/queue.hpp"
+#include "live_settings.hpp"
 #include "services.hpp"
 
 #include <fmt/core.h>
@@ -15,16 +16,14 @@ namespace {
 /// What matters for jobs of the running configuration, as the text of a slurm.conf.
 /// Nothing if the files on disk are the ones that slurmctld has read.
 std::optional<std::string> running_configuration() {
-    const std::string config = output_of({"scontrol", "show", "config"});
+    const setup::Settings live = live_settings();
+    if (setup::value_of(live, "HASH_VAL") == "Match") {
+        return std::nullopt;
+    }
     std::string text;
-    for (const auto line : split(config, '\n')) {
-        const Strings words = split_list(line, ' ');
-        if (words == Strings{"HASH_VAL", "=", "Match"}) {
-            return std::nullopt;
-        }
-        if (words.size() == 3 && words[2] != "(null)" &&
-            contains({"SelectType", "ProctrackType", "JobAcctGatherType", "AccountingStorageEnforce"}, words[0])) {
-            text += join(words, "") + '\n';
+    for (const char* key : {"SelectType", "ProctrackType", "JobAcctGatherType", "AccountingStorageEnforce"}) {
+        if (const auto value = setup::value_of(live, key); !value.empty()) {
+            text += fmt::format("{}={}\n", key, value);
         }
     }
     const std::string nodes = output_of({"sinfo", "--all", "--noheader", "--Node", "--format=%N %Z %G"});

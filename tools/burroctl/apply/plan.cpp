@@ -12,6 +12,7 @@
 #include "machine_plan.hpp"
 #include "obstacles.hpp"
 #include "plan_accounts.hpp"
+#include "plan_outside.hpp"
 #include "this_host.hpp"
 
 #include <algorithm>
@@ -42,9 +43,7 @@ void add_changed_files(Plan& plan, const setup::FileTexts& texts) {
 void plan_files(Plan& plan, const Path& slurm_conf, const setup::FileTexts& texts, const People& people) {
     add_changed_files(plan, texts);
     const setup::ConfFile before(slurm_conf, read_from_disk);
-    const setup::ConfFile after(slurm_conf, [&](const Path& path) {
-        return texts.contains(path) ? std::optional(texts.at(path)) : std::nullopt;
-    });
+    const setup::ConfFile after(slurm_conf, setup::reader_of(texts));
     plan.reload = setup::reload_needed(before, after);
     const bool slurmd_files_change = std::ranges::any_of(plan.files, [](const FileChange& file) {
         return file.path.filename().string().ends_with("cgroup.conf") || file.path.filename() == "gres.conf";
@@ -191,6 +190,9 @@ Plan plan_apply(const Path& policy_file) {
     texts[inventory_file] = inventory(texts, site_texts, entities);
     texts[paths::cluster_snapshot] = encode_snapshot(cluster);
     plan_files(plan, slurm_conf, texts, people);
+    if (!plan.files.empty()) {
+        plan.outside = plan_outside(plan, cluster, slurm_conf, texts, people);
+    }
     if (!plan.files.empty() && cluster.node_count > (cluster.here.node.empty() ? 0U : 1U)) {
         plan.notes.push_back(fmt::format(
             "Afterwards, bring {} to the other nodes and the login hosts, and run `burroctl apply` on each.",

@@ -34,6 +34,7 @@ struct Plan {
     setup::AccountingChanges gpu_limits;
     std::vector<Strings> removals; ///< Arguments of sacctmgr, which guards against removing what is in use.
 
+    Strings outside; ///< What changes outside the pools, to which the admin must agree.
     Strings conflicts;
     Strings notes;
     /// What the policy asks for and cannot have yet, each with what to do about it.
@@ -58,6 +59,7 @@ Policy read_policy(const Path& policy_file);
 Plan plan_apply(const Path& policy_file);
 Plan plan_revert();
 
+/// What the admin must agree to comes first, and the diffs last.
 std::string describe(const Plan& plan, bool with_diffs);
 std::string describe_as_json(const Plan& plan, bool with_diffs);
 

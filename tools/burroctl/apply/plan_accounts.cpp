@@ -89,8 +89,21 @@ void plan_removal_of_accounts(const People& everyone, Plan& plan) {
     for (const auto& [account, users] : by_new_default) {
         call("modify", "user", users, {here, "set", "DefaultAccount=" + account});
     }
+    // sacctmgr takes a default account only once it is the user's last.
+    for (const auto& account : accounts) {
+        Strings users;
+        std::ranges::copy_if(only_in_ours, std::back_inserter(users), [&](const std::string& name) {
+            return contains(everyone.at(name).accounts, account) && everyone.at(name).default_account != account;
+        });
+        call("delete", "user", users, {here, "Account=" + account});
+    }
     call("delete", "user", only_in_ours, {here});
-    call("delete", "account", accounts, {here});
+    // An account that is left on no cluster would still be listed.
+    const Strings only_here = slurm::accounts_only_here(accounts);
+    Strings shared = accounts;
+    std::erase_if(shared, [&](const std::string& account) { return contains(only_here, account); });
+    call("delete", "account", only_here, {});
+    call("delete", "account", shared, {here});
     call("delete", "qos", names_of_ours(entities, Kind::qos), {});
 }
 

@@ -1,9 +1,14 @@
 #include "services.hpp"
 
 #include "burro/base/error.hpp"
+#include "burro/host/file.hpp"
 #include "burro/host/process.hpp"
+#include "burro/host/users.hpp"
+#include "burro/setup/conf_file.hpp"
+#include "this_host.hpp"
 
 #include <csignal>
+#include <fstream>
 #include <thread>
 
 namespace burro {
@@ -20,7 +25,52 @@ void on_signals(void (*handler)(int)) {
     interrupted = 0;
 }
 
+/// By service, how long its log was when it was restarted.
+std::map<std::string, std::uintmax_t> log_sizes;
+
+Path log_of(const std::string& service) {
+    std::string path =
+        setup::value_of(setup::ConfFile(required_slurm_conf(), read_from_disk).globals(), service + "LogFile");
+    for (const std::string_view pattern : {"%h", "%n"}) {
+        if (const auto found = path.find(pattern); found != std::string::npos) {
+            path.replace(found, pattern.size(), short_host_name());
+        }
+    }
+    return path;
+}
+
+std::string last_line_with(std::string_view word, const std::string& text) {
+    const auto found = text.rfind(word);
+    return found == std::string::npos ? "" : printable(text.substr(found, text.find('\n', found) - found));
+}
+
+/// A daemon writes to the journal until it has read slurm.conf, and then to its own log.
+[[noreturn]] void throw_start_failure(const std::string& service) {
+    std::ifstream log(log_of(service));
+    const auto size = log_sizes.find(service);
+    log.seekg(size == log_sizes.end() ? 0 : static_cast<std::streamoff>(size->second),
+              size == log_sizes.end() ? std::ios::end : std::ios::beg);
+    const std::string logged(std::istreambuf_iterator<char>(log), {});
+    const std::string journal = run_process({"systemctl", "status", "--full", "--no-pager", "--lines=10", service}).out;
+    const std::string& said = logged.find("fatal: ") != std::string::npos ? logged : journal;
+    Strings lines{last_line_with("error: ", said), last_line_with("fatal: ", said)};
+    std::erase(lines, "");
+    if (lines.empty()) {
+        throw Error("{0} did not come up; `journalctl -u {0}` or its log says why", service);
+    }
+    throw Error("{} did not come up. It said: {}", service, join(lines, "; "));
+}
+
 } // namespace
+
+void restart(const std::string& service) {
+    std::error_code unreadable;
+    const auto size = std::filesystem::file_size(log_of(service), unreadable);
+    log_sizes[service] = unreadable ? 0 : size;
+    if (!succeeds({"systemctl", "restart", service})) {
+        throw_start_failure(service);
+    }
+}
 
 bool succeeds(const Strings& command) {
     return run_process(command).status == 0;
@@ -49,7 +99,7 @@ void await(const std::string& service, const std::function<bool()>& is_ready) {
     while (!is_ready()) {
         stop_if_interrupted();
         if (!is_active(service) || std::chrono::steady_clock::now() > deadline) {
-            throw Error("{0} did not come up; `journalctl -u {0}` or its log says why", service);
+            throw_start_failure(service);
         }
         std::this_thread::sleep_for(50ms);
     }

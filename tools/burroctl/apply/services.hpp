@@ -16,7 +16,10 @@ void stop_if_interrupted();
 /// From now on they do nothing, here and in child processes.
 void ignore_signals();
 
-/// Waits for `is_ready`. Throws Error if the service that it waits for stops, or takes too long.
+/// Throws Error, with the daemon's own fatal line, if it cannot be started.
+void restart(const std::string& service);
+
+/// Waits for `is_ready`. Throws Error, with that line too, if the service that it waits for stops, or takes too long.
 void await(const std::string& service, const std::function<bool()>& is_ready);
 
 } // namespace burro

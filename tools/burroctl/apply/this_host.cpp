@@ -1,6 +1,7 @@
 #include "this_host.hpp"
 
 #include "burro/base/error.hpp"
+#include "burro/base/hosts.hpp"
 #include "burro/build_info.hpp"
 #include "burro/host/users.hpp"
 #include "burro/slurm/queue.hpp"
@@ -8,6 +9,7 @@
 #include "plan.hpp"
 
 #include <dlfcn.h>
+#include <slurm/slurm_version.h>
 
 #include <algorithm>
 
@@ -28,9 +30,20 @@ bool slurm_can_load_pmix() {
     return ::dlopen(library, RTLD_LAZY | RTLD_LOCAL) != nullptr;
 }
 
-bool partition_has_jobs(const std::string& name) {
+const Queue& present_jobs() {
     static const Queue queue = is_active("slurmctld") ? slurm::load_queue() : Queue{};
-    return std::ranges::count(queue, name, &QueuedJob::partition) > 0;
+    return queue;
+}
+
+bool partition_has_jobs(const std::string& name) {
+    return std::ranges::any_of(present_jobs(),
+                               [&](const QueuedJob& job) { return contains(split_list(job.partition), name); });
+}
+
+bool node_has_jobs(const std::string& name) {
+    return std::ranges::any_of(present_jobs(), [&](const QueuedJob& job) {
+        return job.state != QueuedJob::State::pending && contains(expand_hosts(job.nodes), name);
+    });
 }
 
 } // namespace
@@ -39,6 +52,8 @@ setup::Host inspect_host() {
     const Path mail_program = Path(build_info::libexec_dir) / "burro-mail";
     return {
         .name = short_host_name(),
+        .slurm = {SLURM_VERSION_MAJOR(SLURM_VERSION_NUMBER), SLURM_VERSION_MINOR(SLURM_VERSION_NUMBER),
+                  SLURM_VERSION_MICRO(SLURM_VERSION_NUMBER)},
         .has_cgroups = fs::exists("/sys/fs/cgroup/cgroup.controllers") || fs::exists("/sys/fs/cgroup/memory"),
         .has_pmix = slurm_can_load_pmix(),
         .runs_slurmd = is_active("slurmd"),
@@ -46,6 +61,7 @@ setup::Host inspect_host() {
         .spank_plugin = Path(build_info::plugin_dir) / "spank_burro.so",
         .mail_program = fs::exists(mail_program) ? mail_program : "",
         .partition_has_jobs = partition_has_jobs,
+        .node_has_jobs = node_has_jobs,
     };
 }
 

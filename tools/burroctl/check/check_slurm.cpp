@@ -1,7 +1,9 @@
+#include "../apply/live_settings.hpp"
 #include "../apply/this_host.hpp"
 #include "burro/host/process.hpp"
 #include "burro/link/paths.hpp"
 #include "burro/link/published.hpp"
+#include "burro/policy/inquiry.hpp"
 #include "burro/setup/slurm_settings.hpp"
 #include "burro/slurm/accounting.hpp"
 #include "burro/slurm/nodes.hpp"
@@ -18,16 +20,6 @@ namespace {
 
 using namespace std::chrono_literals;
 using Level = Problem::Level;
-
-/// From `scontrol show config`, whose lines read "Key   = value".
-std::string live_setting(const std::string& config, std::string_view key) {
-    for (const auto line : split(config, '\n')) {
-        if (trim(line.substr(0, line.find('='))) == key) {
-            return std::string(trim(line.substr(line.find('=') + 1)));
-        }
-    }
-    return "";
-}
 
 } // namespace
 
@@ -56,16 +48,16 @@ Problems check_plugins(const Pool& /*rules*/) {
     if (!problems.empty()) {
         return problems;
     }
-    const std::string config = output_of({"scontrol", "show", "config"});
     const Cluster cluster = applied_cluster();
-    // No partition of ours has such a GPU, and the plugin says so.
-    const auto answer =
-        run_process({"sbatch", "--test-only", "--gres=gpu:no-such-model:1", "--wrap=true",
-                     "--partition=" + (cluster.pools.empty() ? cluster.partitions.front().rules.name
-                                                             : cluster.pools.front().policy.batch.partition)});
+    // The plugin objects to the account in a pool, and to the feature elsewhere.
+    const auto answer = run_process(
+        {"sbatch", "--test-only", "--constraint=no-such-feature", "--account=no-such-account", "--wrap=true",
+         "--partition=" + (cluster.pools.empty() ? cluster.partitions.front().rules.name
+                                                 : cluster.pools.front().policy.batch.partition)},
+        {.environment = environment_with(inquiry_mark)});
     if (answer.err.find("burro: ") == std::string::npos) {
         problems.push_back({fmt::format("slurmctld does not ask the plugin about submissions (JobSubmitPlugins={}).",
-                                        live_setting(config, "JobSubmitPlugins")),
+                                        setup::value_of(live_settings(), "JobSubmitPlugins")),
                             "Run `burroctl apply`, and then `systemctl restart slurmctld`."});
     }
     return problems;
@@ -77,7 +69,7 @@ Problems check_partitions(const Pool& /*rules*/) {
         words_by_partition[line.substr(0, line.find(' '))] = split_list(line, ' ');
     }
     Strings wrong;
-    for (const auto& wanted : setup::partitions(applied_cluster(), inspect_host())) {
+    for (const auto& wanted : setup::partitions(applied_cluster(), inspect_host(), {})) {
         const std::string& name = wanted.front().value;
         const Strings& live = words_by_partition["PartitionName=" + name];
         for (const auto& setting : wanted) {

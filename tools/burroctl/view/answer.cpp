@@ -29,19 +29,21 @@ std::string wrapped(const std::string& sentence) {
 } // namespace
 
 void print_answer(const Answer& answer, bool json) {
-    const auto& [summary, details, advice, in_the_way] = answer.explanation;
+    const auto& [summary, details, advice, in_the_way, start] = answer.explanation;
     const std::string headline = fmt::format("{} {}.", answer.job.empty() ? "This job" : "Job " + answer.job, summary);
     if (json) {
         Strings labels;
         std::ranges::transform(in_the_way, std::back_inserter(labels), &QueuedJob::label);
         const auto or_null = [](const std::string& text) { return text.empty() ? Document() : Document(text); };
-        fmt::print("{}", printed({{"job", or_null(answer.job)},
-                                  {"state", answer.state},
-                                  {"reason", or_null(answer.reason)},
-                                  {"summary", headline},
-                                  {"details", details},
-                                  {"advice", advice},
-                                  {"in_the_way", labels}}));
+        fmt::print("{}",
+                   printed({{"job", or_null(answer.job)},
+                            {"state", answer.state},
+                            {"reason", or_null(answer.reason)},
+                            {"summary", headline},
+                            {"details", details},
+                            {"advice", advice},
+                            {"in_the_way", labels},
+                            {"expected_start", start ? Document(start->time_since_epoch().count()) : Document()}}));
         return;
     }
     std::string text = wrapped(headline);

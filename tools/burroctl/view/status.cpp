@@ -74,7 +74,8 @@ void add_use(Section& section, const NodeReadings& readings) {
     for (const auto& [node, each] : readings) {
         for (const auto& reading : each.jobs) {
             if (const auto job = running.find(reading.job); job != running.end()) {
-                section.use[reading.job] += efficiency(reading, resources_of(*job->second));
+                section.use[reading.job] += efficiency(reading, resources_of(*job->second))
+                                                .without_spare(job->second->spare_threads, job->second->cpus);
             }
         }
         if (section.pool != nullptr && section.pool->machine.name == node) {
@@ -112,17 +113,28 @@ void add_offers(Section& section, const Scene& scene, const OwnStanding& standin
     for (const Track track : standing(pool) == UserClass::external
                                  ? std::vector{Track::external_batch}
                                  : std::vector{Track::member_batch, Track::interactive}) {
-        section.offers.push_back({track, headroom(scene, track, lines.running), jobs_ahead(lines, track).size()});
+        section.offers.push_back({track, headroom(scene, track, lines.running), jobs_ahead(pool, lines, track).size()});
     }
 }
 
-Section section_for(const Pool* pool, const Survey& survey, const OwnStanding& standing) {
+void add_starts(Section& section, const Scene& scene, bool of_all) {
+    Jobs wanted;
+    for (const std::size_t place : of_all ? std::vector<std::size_t>{} : places_shown(section)) {
+        wanted.push_back(section.waiting[place]);
+    }
+    if (!section.waiting.empty() && !scene.held_in_private) {
+        section.starts = forecast(scene, wanted).start_times;
+    }
+}
+
+Section section_for(const Pool* pool, const Survey& survey, const OwnStanding& standing, bool with_all_starts) {
     Section section{.pool = pool};
     add_nodes(section, survey);
     add_jobs(section, survey);
     if (const auto scene = pool != nullptr ? survey.scene_of(*pool) : std::nullopt) {
         section.reboot = scene->reboot;
         add_offers(section, *scene, standing);
+        add_starts(section, *scene, with_all_starts);
     }
     return section;
 }
@@ -138,9 +150,9 @@ int run_status(bool json) {
     std::vector<Section> sections;
     sections.reserve(survey.cluster.pools.size() + 1);
     for (const auto& pool : survey.cluster.pools) {
-        sections.push_back(section_for(&pool, survey, standing));
+        sections.push_back(section_for(&pool, survey, standing, json));
     }
-    if (Section rest = section_for(nullptr, survey, standing);
+    if (Section rest = section_for(nullptr, survey, standing, json);
         sections.empty() || !rest.nodes.empty() || !rest.running.empty() || !rest.waiting.empty()) {
         sections.push_back(std::move(rest));
     }

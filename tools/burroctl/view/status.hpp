@@ -34,7 +34,8 @@ struct Section {
     std::optional<Reboot> reboot;
 
     Jobs running;
-    Jobs waiting; ///< Those that could start come first, in their order.
+    Jobs waiting;                      ///< Those that could start come first, in their order.
+    std::map<JobId, Timestamp> starts; ///< Of those, if every job runs to its limit.
     std::map<JobId, Efficiency> use;
     std::vector<Holder> holders; ///< The largest first.
     std::vector<CardReading> cards;
@@ -44,6 +45,9 @@ struct Section {
 
     [[nodiscard]] bool tracks_memory() const { return pool == nullptr || pool->policy.memory.enforce; }
 };
+
+/// The places in `waiting` that the text shows: the first few, and the caller's first.
+std::vector<std::size_t> places_shown(const Section& section);
 
 std::string text_of(const Survey& survey, const std::vector<Section>& sections);
 std::string json_of(const Survey& survey, const std::vector<Section>& sections);

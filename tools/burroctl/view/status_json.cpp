@@ -25,7 +25,9 @@ void add_jobs(Document& out, const Section& section) {
         return {{"job", job.label},
                 {"name", job.name},
                 {"user", names[job.owner]},
-                {"partition", job.partition},
+                {"partition", section.pool != nullptr && track_of(*section.pool, job)
+                                  ? section.pool->shown_partition(job.first_partition())
+                                  : job.partition},
                 {"state", name_of(job.state)},
                 {"size", document_of(resources_of(job))}};
     };
@@ -42,7 +44,11 @@ void add_jobs(Document& out, const Section& section) {
         out["running"].emplace_back(entry_for(*job))["efficiency"] = document_of(section.use.at(job->id));
     }
     for (const auto* job : section.waiting) {
-        out["waiting"].emplace_back(entry_for(*job))["why"] = explain_wait(*job);
+        Document& entry = out["waiting"].emplace_back(entry_for(*job));
+        const auto start = section.starts.find(job->id);
+        entry["why"] = explain_wait(*job);
+        entry["expected_start"] =
+            start == section.starts.end() ? Document() : Document(start->second.time_since_epoch().count());
     }
 }
 

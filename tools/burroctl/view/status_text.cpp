@@ -107,12 +107,11 @@ std::string queue(const Section& section) {
         return "\nNo job is waiting.\n";
     }
     std::string text = fmt::format("\n{}; `burroctl why JOB` tells more.\n", counted(count, "waiting job"));
-    const auto mine = std::ranges::find(section.waiting, current_uid(), &QueuedJob::owner) - section.waiting.begin();
-    for (std::size_t place = 0; place < count; ++place) {
-        if (place < most_waiting || std::cmp_equal(place, mine)) {
-            const auto& job = *section.waiting[place];
-            text += fmt::format("{:>3}. {} of {} {}\n", place + 1, job.label, shown_name(job.owner), explain_wait(job));
-        }
+    for (const std::size_t place : places_shown(section)) {
+        const auto& job = *section.waiting[place];
+        const auto start = section.starts.find(job.id);
+        text += fmt::format("{:>3}. {} of {} {}{}\n", place + 1, job.label, shown_name(job.owner), explain_wait(job),
+                            start == section.starts.end() ? "" : "; expected " + start_in_words(start->second, now()));
     }
     return text;
 }
@@ -146,6 +145,17 @@ std::string offers(const Section& section, const Survey& survey) {
 }
 
 } // namespace
+
+std::vector<std::size_t> places_shown(const Section& section) {
+    const auto mine = std::ranges::find(section.waiting, current_uid(), &QueuedJob::owner) - section.waiting.begin();
+    std::vector<std::size_t> places;
+    for (std::size_t place = 0; place < section.waiting.size(); ++place) {
+        if (place < most_waiting || std::cmp_equal(place, mine)) {
+            places.push_back(place);
+        }
+    }
+    return places;
+}
 
 std::string text_of(const Survey& survey, const std::vector<Section>& sections) {
     Strings parts;

@@ -20,10 +20,11 @@ using accounting::JobRecord;
 
 Explanation explain_cancellation(const JobRecord& job, const Pool* pool) {
     const auto canceller = job.canceller;
-    if (canceller == slurm::local_settings().slurm_user && job.start && job.gpus > 0 && pool != nullptr &&
-        pool->class_of_account(job.account) == UserClass::external) {
-        return {.summary =
-                    "was cancelled because a member of the project needed its GPU, which external jobs only borrow",
+    if (canceller == slurm::local_settings().slurm_user && job.start && pool != nullptr &&
+        pool->may_reclaim(job.gpus) && pool->class_of_account(job.account) == UserClass::external) {
+        return {.summary = fmt::format(
+                    "was cancelled because a member of the project needed its {}, which external jobs only borrow",
+                    job.gpus > 0 ? "GPU" : "memory"),
                 .advice = {"A batch job without --no-requeue is started again instead."}};
     }
     return {!canceller             ? "was cancelled"
@@ -100,7 +101,7 @@ const QueuedJob* find_job(const Queue& queue, const JobName& name) {
 int run_why(const std::string& job, bool json) {
     const JobName name = typed_job_name(job);
     const Cluster cluster = applied_cluster();
-    const Queue family = slurm::load_family(name.id);
+    const Queue family = slurm::load_family(name.id, cluster);
     const QueuedJob* queued = find_job(family, name);
     if (queued == nullptr) {
         print_answer(answer_from_records(name, cluster), json);
@@ -114,7 +115,7 @@ int run_why(const std::string& job, bool json) {
         const auto same = std::ranges::find(all, queued->id, &QueuedJob::id);
         queued = same == all.end() ? queued : &*same;
     }
-    print_answer({queued->is_waiting_array ? name.text() : queued->label, std::string(name_of(queued->state)),
+    print_answer({queued->is_waiting_array() ? name.text() : queued->label, std::string(name_of(queued->state)),
                   queued->state == QueuedJob::State::pending ? queued->reason : "",
                   survey ? survey->explain(*queued) : explain_job(*queued, nullptr, shown_name)},
                  json);

@@ -7,8 +7,6 @@
 #include "burro/policy/inquiry.hpp"
 #include "burro/view/survey.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <future>
 
@@ -24,12 +22,8 @@ struct DryRun {
 DryRun dry_run(const Strings& options) {
     Strings command{"sbatch", "--test-only"};
     command.insert(command.end(), options.begin(), options.end());
-    Strings environment{inquiry_mark};
-    for (char** entry = environ; *entry != nullptr; ++entry) {
-        environment.emplace_back(*entry);
-    }
     // sbatch reads this script if the options name none.
-    const auto result = run_process(command, {.input = "#!/bin/sh\n", .environment = environment});
+    const auto result = run_process(command, {.input = "#!/bin/sh\n", .environment = environment_with(inquiry_mark)});
     DryRun run{.accepted = result.status == 0};
     for (const auto& whole : split_list(result.err, '\n')) {
         std::string_view line = whole;
@@ -59,21 +53,22 @@ Answer refusal(const DryRun& run) {
 }
 
 /// A dry run fails where it cannot foresee a start, as on a closed node or behind a borrowed GPU. A real job waits.
-bool is_only_for_now(const DryRun& run, const std::optional<Scene>& scene) {
+bool is_only_for_now(const DryRun& run, const QueuedJob* job, const std::optional<Scene>& scene) {
     const auto lacks_node = [](const std::string& line) {
         return line.starts_with("Requested node configuration is not") || line.starts_with("Required node not");
     };
     Explanation obstacles;
     if (scene && std::ranges::any_of(run.remarks, lacks_node)) {
-        explain_obstacles(*run.job, *scene, shown_name, obstacles);
+        explain_obstacles(*job, *scene, shown_name, obstacles);
     }
     return !obstacles.details.empty();
 }
 
-Answer forecast(const QueuedJob& job, const Pool& pool, const std::optional<Scene>& scene) {
+Answer foresee(const QueuedJob& job, const Pool& pool, const std::optional<Scene>& scene) {
     Explanation out;
     out.details.push_back(fmt::format("It would get {} for at most {}, in the partition {}.",
-                                      in_words(resources_of(job)), spoken(job.time_limit), job.first_partition()));
+                                      in_words(resources_of(job)), spoken(job.time_limit),
+                                      pool.shown_partition(job.first_partition())));
     const bool waits = scene && explain_obstacles(job, *scene, shown_name, out);
     if (is_external(pool, job)) {
         out.details.push_back(fmt::format("As an external job, it is {} while members need its cores{}.",
@@ -91,15 +86,21 @@ Answer forecast(const QueuedJob& job, const Pool& pool, const std::optional<Scen
 
 int run_why_request(const Strings& sbatch_options, bool json) {
     auto trying = std::async(std::launch::async, dry_run, sbatch_options);
-    const Survey survey;
+    Survey survey;
     const DryRun run = trying.get();
     const Pool* pool = run.job ? survey.cluster.pool_of_partition(run.job->partition) : nullptr;
+    // It takes its place at the end of its rank.
+    QueuedJob* job = pool != nullptr ? &survey.queue.emplace_back(*run.job) : nullptr;
+    if (job != nullptr) {
+        const std::uint32_t rank = pool->priorities.value_of(own_rank(*pool, *job));
+        job->priority = {.total = rank, .site_factor = rank};
+    }
     const auto scene = pool != nullptr ? survey.scene_of(*pool) : std::nullopt;
-    if (!run.accepted && !is_only_for_now(run, scene)) {
+    if (!run.accepted && !is_only_for_now(run, job, scene)) {
         print_answer(refusal(run), json);
         return 1;
     }
-    print_answer(pool != nullptr ? forecast(*run.job, *pool, scene)
+    print_answer(pool != nullptr ? foresee(*job, *pool, scene)
                                  : Answer{.state = "ACCEPTED", .explanation = {"would be accepted", run.remarks}},
                  json);
     return 0;

@@ -1,20 +1,26 @@
 #include "control.hpp"
 
+#include "backfiller.hpp"
 #include "boards.hpp"
 #include "burro/base/error.hpp"
+#include "burro/host/log.hpp"
 #include "burro/host/users.hpp"
 #include "burro/link/control_client.hpp"
 #include "burro/link/duty.hpp"
+#include "burro/link/published.hpp"
 #include "burro/machine/reboot.hpp"
 #include "cluster_service.hpp"
-#include "gatekeeper.hpp"
 #include "housekeeping.hpp"
 #include "pool_queues.hpp"
 #include "reclaimer.hpp"
 #include "requests.hpp"
 
+#include <semaphore.h>
+#include <unistd.h>
+
 #include <csignal>
 #include <span>
+#include <thread>
 
 namespace burro {
 namespace {
@@ -23,8 +29,7 @@ using namespace std::chrono_literals;
 
 /// The pools whose queues this host looks after.
 std::span<const Pool> led_pools(const Cluster& cluster) {
-    const bool leads = control::is_primary(cluster) && cluster.policy.profile == Profile::open_project;
-    return leads ? std::span(cluster.pools) : std::span<const Pool>{};
+    return control::is_primary(cluster) ? std::span(cluster.pools) : std::span<const Pool>{};
 }
 
 /// The primary controller reads the queue for all pools. Without it, each must go on by itself.
@@ -36,38 +41,52 @@ bool has_claim(const Cluster& cluster, const Pool& pool, PoolQueues& queues) {
             queues.refresh(cluster);
         }
     }
-    return queues.of(pool.policy.pool)->has_claim;
+    return queues.of(pool.policy.pool)->schedule.claimant.has_value();
 }
 
-void start_pool_duties(PoolQueues& queues) {
-    repeat("queue", 300ms, [&queues, reclaimer = Reclaimer()](const Cluster& cluster) mutable {
+void start_pool_duties(PoolQueues& queues, Backfiller& backfiller) {
+    repeat("queue", 300ms, [&](const Cluster& cluster) {
         const auto pools = led_pools(cluster);
-        if (!pools.empty()) {
-            queues.refresh(cluster);
-        }
-        // Only on its own node can a paused victim be woken for its SIGTERM.
-        if (const Pool* own = cluster.pool_on(cluster.here.node);
-            own != nullptr && own->has_external_users() && !own->machine.gpus.empty()) {
-            reclaimer.act(*own, has_claim(cluster, *own, queues));
+        if (pools.empty() || !queues.refresh(cluster)) {
+            return;
         }
         for (const Pool& pool : pools) {
-            tend_queue(pool, queues.of(pool.policy.pool)->jobs);
+            const auto view = queues.of(pool.policy.pool);
+            try_or_log(pool.policy.pool, [&] { backfiller.act(pool, view->jobs, view->schedule); });
+            try_or_log(pool.policy.pool, [&] { tend_queue(pool, view->jobs); });
         }
     });
-    // It writes to slurmdbd, whose troubles must not hold up GPU reclaim.
-    repeat("overtaking", 300ms,
-           [&queues, gatekeepers = std::map<std::string, Gatekeeper>()](const Cluster& cluster) mutable {
-               for (const Pool& pool : led_pools(cluster)) {
-                   gatekeepers[pool.policy.pool].act(pool, queues.of(pool.policy.pool)->jobs);
-               }
-           });
+    // Only on its own node can a paused victim be woken for its signals.
+    repeat("reclaim", 300ms, [&queues, reclaimer = Reclaimer()](const Cluster& cluster) mutable {
+        if (const Pool* own = cluster.pool_on(cluster.here.node);
+            own != nullptr && own->has_external_users() && own->may_reclaim(total(own->machine.gpus))) {
+            reclaimer.act(cluster, *own, has_claim(cluster, *own, queues));
+        }
+    });
     repeat("reboots", 15s, [](const Cluster& cluster) { machine::relay_reboots(cluster); });
+}
+
+void stop_on_signal(Backfiller& backfiller) {
+    static sem_t signalled;
+    ::sem_init(&signalled, 0, 0);
+    for (const int signal : {SIGTERM, SIGINT}) {
+        std::signal(signal, [](int) { ::sem_post(&signalled); });
+    }
+    std::thread([&] {
+        while (::sem_wait(&signalled) != 0) {
+        }
+        ::alarm(5); // slurmctld may be down too
+        try_or_log("the jobs' ranks", [&] { backfiller.stop(applied_cluster()); });
+        ::_exit(0);
+    }).detach();
 }
 
 } // namespace
 
 void run_control() {
     std::signal(SIGPIPE, SIG_IGN);
+    static Backfiller backfiller;
+    stop_on_signal(backfiller);
     static Membership membership;
     static PoolQueues queues;
     static Boards boards;
@@ -78,13 +97,13 @@ void run_control() {
             membership.settle_all(cluster);
         }
     });
-    start_pool_duties(queues);
+    start_pool_duties(queues, backfiller);
 
     serve_cluster([](Uid caller, const std::string& request) -> std::string {
         const auto words = split(request, ' ');
         const bool is_from_daemon = words.size() == 2 && (caller == Uid::root || caller == current_uid());
         if (is_from_daemon && words[0] == control::has_claim) {
-            return queues.of(std::string(words[1]))->has_claim ? "yes" : "";
+            return queues.of(std::string(words[1]))->schedule.claimant ? "yes" : "";
         }
         if (is_from_daemon && words[0] == control::board) {
             return boards.encoded(std::string(words[1]));

@@ -1,8 +1,10 @@
 #include "housekeeping.hpp"
 
 #include "burro/host/log.hpp"
-#include "burro/policy/room.hpp"
+#include "burro/policy/lines.hpp"
 #include "burro/slurm/controller.hpp"
+
+#include <algorithm>
 
 namespace burro {
 namespace {
@@ -17,12 +19,16 @@ void release_started_jobs(const Pool& pool, const Queue& queue) {
     }
 }
 
-/// After a change of the sharing, waiting external jobs go to the partition that is now theirs.
+/// After a change of the sharing, waiting jobs go to the partitions that are now theirs.
 void move_waiting_jobs(const Pool& pool, const Queue& queue) {
-    const std::string home = pool.batch_partition(UserClass::external);
+    const std::map<Track, Strings> homes{{Track::member_batch, {pool.batch_partition(UserClass::member)}},
+                                         {Track::external_batch, {pool.batch_partition(UserClass::external)}},
+                                         {Track::interactive, pool.interactive_partitions()}};
     for (const auto& job : queue) {
-        if (job.state == QueuedJob::State::pending && is_external(pool, job) && job.partition != home) {
-            slurm::move_to_partition(job.id, home);
+        const auto track = job.state == QueuedJob::State::pending ? track_of(pool, job) : std::nullopt;
+        if (track && job.partition != homes.at(*track).front() &&
+            !std::ranges::is_permutation(split_list(job.partition), homes.at(*track))) {
+            slurm::move_to_partition(job.id, join(homes.at(*track), ","));
         }
     }
 }
@@ -31,7 +37,7 @@ void move_waiting_jobs(const Pool& pool, const Queue& queue) {
 void resume_paused_jobs(const Pool& pool, const Queue& queue) {
     std::vector<JobId> paused;
     for (const auto& job : queue) {
-        if (job.state == QueuedJob::State::suspended && job.priority != 0 && pool.is_batch(job.partition)) {
+        if (job.state == QueuedJob::State::suspended && job.priority.total != 0 && pool.is_batch(job.partition)) {
             paused.push_back(job.id);
         }
     }

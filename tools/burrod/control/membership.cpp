@@ -9,6 +9,7 @@
 #include "burro/slurm/associations.hpp"
 #include "burro/slurm/controller.hpp"
 #include "burro/slurm/queue.hpp"
+#include "site_limits.hpp"
 
 #include <algorithm>
 #include <thread>
@@ -109,9 +110,13 @@ Membership::Round Membership::round_for(const Cluster& cluster, People people, D
             }};
 }
 
-std::vector<Membership::Outcome> Membership::play(std::vector<Round> rounds, const Strings& only) {
+std::vector<Membership::Outcome> Membership::play(const Cluster& cluster, std::vector<Round> rounds,
+                                                  const Strings& only) {
     std::optional<slurm::Database> database(std::in_place);
     auto stored = slurm::load_people(*database, only);
+    if (only.empty() && !cluster.here.is_backup) {
+        follow_site_limits(cluster, *database, stored);
+    }
     Rosters next = m_rosters; // its only writer holds m_writing
     std::vector<Outcome> outcomes;
     for (auto& round : rounds) {
@@ -122,6 +127,9 @@ std::vector<Membership::Outcome> Membership::play(std::vector<Round> rounds, con
             try {
                 Outcome outcome = round.decide(person, roster);
                 auto& change = outcome.change;
+                if (!change.add.empty()) {
+                    change.limits = limits_to_carry(cluster, stored[name], change.add);
+                }
                 const bool stays = change.changes_accounts() && !slurm::change_enrolment(*database, name, change);
                 if (stays) {
                     outcome.has_jobs = true;
@@ -150,12 +158,13 @@ std::vector<Membership::Outcome> Membership::play(std::vector<Round> rounds, con
     return outcomes;
 }
 
-std::vector<Membership::Outcome> Membership::settle_one(const std::string& user, std::vector<Round> rounds) {
+std::vector<Membership::Outcome> Membership::settle_one(const Cluster& cluster, const std::string& user,
+                                                        std::vector<Round> rounds) {
     if (std::ranges::any_of(rounds, [](const Round& round) { return round.people.empty(); })) {
         throw Error("there is no user called '{}'", printable(user));
     }
     std::unique_lock lock(m_writing);
-    auto outcomes = play(std::move(rounds), {user});
+    auto outcomes = play(cluster, std::move(rounds), {user});
     lock.unlock();
     // Changes reach slurmctld in order, so the last one tells for all.
     const auto last =
@@ -166,14 +175,15 @@ std::vector<Membership::Outcome> Membership::settle_one(const std::string& user,
     return outcomes;
 }
 
-Membership::Outcome Membership::settle(const Pool& pool, const std::string& user, Person::Wish wish) {
+Membership::Outcome Membership::settle(const Cluster& cluster, const Pool& pool, const std::string& user,
+                                       Person::Wish wish) {
     Directory directory;
-    return settle_one(user, {round_for(pool, {{user, Person{.wish = wish}}}, directory)}).front();
+    return settle_one(cluster, user, {round_for(pool, {{user, Person{.wish = wish}}}, directory)}).front();
 }
 
 Membership::Outcome Membership::settle(const Cluster& cluster, const std::string& user, Person::Wish wish) {
     Directory directory;
-    return settle_one(user, {round_for(cluster, {{user, Person{.wish = wish}}}, directory)}).front();
+    return settle_one(cluster, user, {round_for(cluster, {{user, Person{.wish = wish}}}, directory)}).front();
 }
 
 std::vector<Membership::Outcome> Membership::join_all(const Cluster& cluster, const std::string& user) {
@@ -187,7 +197,7 @@ std::vector<Membership::Outcome> Membership::join_all(const Cluster& cluster, co
     if (!cluster.common_account().empty()) {
         rounds.push_back(round_for(cluster, joiner, directory));
     }
-    return settle_one(user, std::move(rounds));
+    return settle_one(cluster, user, std::move(rounds));
 }
 
 void Membership::settle_all(const Cluster& cluster) {
@@ -222,7 +232,7 @@ void Membership::settle_all(const Cluster& cluster) {
     }
     // Rounds under a policy that has since been replaced would undo those under the new one.
     if (const std::lock_guard lock(m_writing); read_file(paths::cluster_snapshot) == snapshot) {
-        play(std::move(rounds), {});
+        play(cluster, std::move(rounds), {});
     }
     if (failure) {
         std::rethrow_exception(failure);

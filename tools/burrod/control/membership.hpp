@@ -20,7 +20,7 @@ public:
     };
 
     /// Each of these settles one user, and returns once slurmctld would accept their job.
-    Outcome settle(const Pool& pool, const std::string& user, Person::Wish wish);
+    Outcome settle(const Cluster& cluster, const Pool& pool, const std::string& user, Person::Wish wish);
     /// The cluster must have a common account.
     Outcome settle(const Cluster& cluster, const std::string& user, Person::Wish wish);
     /// Enrols the user wherever they may be. Returns an outcome for each pool, and then for the common account.
@@ -48,10 +48,10 @@ private:
     static Round round_for(const Cluster& cluster, People people, Directory& directory);
 
     /// The rounds are for `user` alone. Returns an outcome for each.
-    std::vector<Outcome> settle_one(const std::string& user, std::vector<Round> rounds);
+    std::vector<Outcome> settle_one(const Cluster& cluster, const std::string& user, std::vector<Round> rounds);
     /// `only` names the one user of the rounds, whose failure is thrown. Of many, each failure is logged.
     /// The caller holds m_writing.
-    std::vector<Outcome> play(std::vector<Round> rounds, const Strings& only);
+    std::vector<Outcome> play(const Cluster& cluster, std::vector<Round> rounds, const Strings& only);
     void publish(Rosters rosters, const std::vector<Round>& rounds);
 
     std::mutex m_writing; ///< Never held during a name service look-up, which may hang.

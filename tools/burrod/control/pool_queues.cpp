@@ -1,24 +1,36 @@
 #include "pool_queues.hpp"
 
-#include "burro/policy/reclaim.hpp"
-#include "burro/policy/room.hpp"
+#include "burro/slurm/owner_limits.hpp"
 #include "burro/slurm/queue.hpp"
+
+#include <algorithm>
 
 namespace burro {
 
-void PoolQueues::refresh(const Cluster& cluster) {
-    auto queue = slurm::load_queue_if_changed(m_seen);
-    if (!queue) {
-        return;
+bool PoolQueues::refresh(const Cluster& cluster) {
+    if (m_reload_at && now() >= *m_reload_at) {
+        m_seen = {};
     }
+    auto queue = slurm::load_queue_if_changed(m_seen, cluster);
+    if (!queue) {
+        return false;
+    }
+    const auto limits = slurm::load_owner_limits(cluster.pools, *queue);
     auto queues = queues_by_pool(cluster.pools, std::move(*queue));
     auto views = std::make_shared<Views>();
+    m_reload_at.reset();
     for (const Pool& pool : cluster.pools) {
-        Queue& jobs = queues.at(pool.policy.pool);
-        const bool has_claim = choose_reclaim(pool, jobs, {}, now()).has_value();
-        (*views)[pool.policy.pool] = {std::move(jobs), has_claim};
+        View& view = (*views)[pool.policy.pool] = {std::move(queues.at(pool.policy.pool))};
+        view.schedule = schedule_now({.pool = pool, .queue = view.jobs, .now = now(), .owner_limits = limits});
+        // Slurm counts neither a job's new reason nor a begin time that has come as a change.
+        if (std::ranges::any_of(view.jobs, [](const QueuedJob& job) {
+                return job.state == QueuedJob::State::pending && job.wait != QueuedJob::Wait::held;
+            })) {
+            m_reload_at = now() + Seconds{2};
+        }
     }
     m_views = std::move(views);
+    return true;
 }
 
 std::shared_ptr<const PoolQueues::View> PoolQueues::of(const std::string& pool) const {

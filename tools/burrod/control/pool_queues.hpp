@@ -1,7 +1,7 @@
 #pragma once
 
 #include "burro/policy/cluster.hpp"
-#include "burro/policy/queue.hpp"
+#include "burro/policy/schedule.hpp"
 
 #include <atomic>
 #include <memory>
@@ -13,10 +13,11 @@ class PoolQueues {
 public:
     struct View {
         Queue jobs;
-        bool has_claim = false; ///< A member may want GPUs back, unless the node or a reservation is in the way.
+        Schedule schedule; ///< As if the node were up and had no reservation. It points into `jobs`.
     };
 
-    void refresh(const Cluster& cluster);
+    /// False if nothing has changed.
+    bool refresh(const Cluster& cluster);
     /// Empty until a refresh has had the pool.
     [[nodiscard]] std::shared_ptr<const View> of(const std::string& pool) const;
 
@@ -24,6 +25,7 @@ private:
     using Views = std::map<std::string, View>;
 
     Timestamp m_seen;
+    std::optional<Timestamp> m_reload_at;
     std::atomic<std::shared_ptr<const Views>> m_views = std::make_shared<const Views>();
 };
 

@@ -1,9 +1,8 @@
 #include "reclaimer.hpp"
 
-#include "burro/base/error.hpp"
 #include "burro/host/log.hpp"
 #include "burro/link/tally.hpp"
-#include "burro/slurm/controller.hpp"
+#include "burro/policy/reclaim.hpp"
 #include "burro/slurm/nodes.hpp"
 #include "burro/slurm/queue.hpp"
 
@@ -12,49 +11,116 @@
 namespace burro {
 namespace {
 
-void evict(const Pool& pool, const QueuedJob& victim, JobId claimant) {
-    const auto message = fmt::format(
-        "a member of the project needs this job's GPU, which external jobs only borrow. {}",
-        victim.requeueable ? "The job is requeued: it will start again from the beginning, and add to this output."
-                           : "The job cannot be requeued, so it is cancelled.");
-    const bool requeued = slurm::evict(victim, pool.machine.name, message, reclaim_comment);
-    count_one(requeued ? Tally::requeued_for_gpu : Tally::cancelled_for_gpu);
-    log("{} job {} to free GPUs for job {}", requeued ? "requeued" : "cancelled", raw(victim.id), raw(claimant));
+using namespace std::chrono_literals;
+
+const char* what_it_borrows(const QueuedJob& victim) {
+    return victim.gpus.empty() ? "memory" : "GPU";
 }
 
-void warn(const Pool& pool, JobId victim) {
-    try_or_log(fmt::format("job {}", raw(victim)), [&] {
-        slurm::tell(victim, pool.machine.name,
-                    fmt::format("a member of the project is waiting for this job's GPU. Unless that changes, "
-                                "the job will be stopped in {}.",
-                                spoken(pool.policy.gpu.reclaim_grace)));
-    });
+std::string fate_of(const QueuedJob& victim) {
+    return victim.requeueable ? "The job is requeued: it will start again from the beginning, and add to this output."
+                              : "The job cannot be requeued, so it is cancelled.";
+}
+
+void evict(const Pool& pool, const QueuedJob& victim, const QueuedJob& claimant) {
+    const bool requeued =
+        slurm::evict(victim, pool.machine.name,
+                     fmt::format("a member of the project needs this job's {}, which external jobs only borrow. {}",
+                                 what_it_borrows(victim), fate_of(victim)));
+    count_one(requeued ? Tally::requeued_for_gpu : Tally::cancelled_for_gpu);
+    log("{} job {} to free its {} for job {}", requeued ? "requeued" : "cancelled", raw(victim.id),
+        what_it_borrows(victim), claimant.label);
 }
 
 } // namespace
 
-void Reclaimer::act(const Pool& pool, bool has_claim) {
-    std::optional<Reclaim> reclaim;
-    Queue fresh;
-    if (has_claim && slurm::takes_jobs(pool.machine.name)) {
-        const auto reservations = slurm::load_reservations(pool.machine);
-        fresh = slurm::load_queue();
-        reclaim = choose_reclaim(pool, fresh, reservations, now());
+Reclaimer::Notice Reclaimer::give_notice(const Pool& pool, const QueuedJob& victim) {
+    Notice notice{.warn_at = now() + pool.policy.gpu.reclaim_grace, .is_requeueable = victim.requeueable};
+    // A job that cannot be asked or told must still give way.
+    const auto subject = fmt::format("job {}", raw(victim.id));
+    try_or_log(subject, [&] {
+        const bool has_own = !victim.comment.empty() && !victim.comment.starts_with(slurm::warning_question);
+        notice.warning = slurm::warning_of(victim, has_own               ? victim.comment
+                                                   : victim.gpus.empty() ? memory_reclaim_comment
+                                                                         : gpu_reclaim_comment);
+    });
+    const Seconds ahead = notice.warning ? std::min(notice.warning->ahead, longest_warning) : 0s;
+    notice.end_at = notice.warn_at + ahead;
+    if (const Seconds left = pool.policy.gpu.reclaim_grace + ahead; left > 0s) {
+        try_or_log(subject, [&] {
+            slurm::tell(
+                victim.id, pool.machine.name,
+                fmt::format(
+                    "a member of the project is waiting for this job's {}. Unless that changes, the job will be "
+                    "stopped in {}{}.{}",
+                    what_it_borrows(victim), spoken(left), victim.requeueable ? " and requeued" : "",
+                    ahead > 0s ? fmt::format(" It gets its own signal {} before that.", spoken(ahead)) : ""));
+        });
     }
-    const auto victims = reclaim ? reclaim->victims : std::vector<JobId>{};
-    std::erase_if(m_warned, [&](const auto& entry) { return std::ranges::count(victims, entry.first) == 0; });
+    return notice;
+}
 
-    const Seconds grace = pool.policy.gpu.reclaim_grace;
-    bool grace_is_over = true;
-    for (const JobId victim : victims) {
-        const auto [warned, is_new] = m_warned.emplace(victim, now());
-        if (is_new && grace > Seconds{0}) {
-            warn(pool, victim);
+/// A job that ends at its signal has not finished its work, whether or not it is still a victim.
+void Reclaimer::follow_up(const Queue& queue, const Jobs& victims) {
+    std::erase_if(m_notices, [&](const auto& entry) {
+        const auto& [id, notice] = entry;
+        if (std::ranges::count(victims, id, &QueuedJob::id) > 0) {
+            return false;
         }
-        grace_is_over = grace_is_over && now() >= warned->second + grace;
+        if (!notice.is_warned) {
+            return true;
+        }
+        const auto job = std::ranges::find(queue, id, &QueuedJob::id);
+        if (job != queue.end() && job->state != QueuedJob::State::pending) {
+            return job->holds_resources() && now() > notice.end_at + longest_warning;
+        }
+        if (job != queue.end() || (notice.is_requeueable && slurm::requeue_if_ended(id))) {
+            count_one(Tally::requeued_for_gpu);
+            log("job {} is requeued after its own signal", raw(id));
+        }
+        return true;
+    });
+}
+
+void Reclaimer::act(const Cluster& cluster, const Pool& pool, bool has_claim) {
+    if (!has_claim && m_notices.empty() && (m_claims.is_empty() || now() < m_last_look + 2s)) {
+        return;
     }
-    for (const JobId victim : grace_is_over ? victims : std::vector<JobId>{}) {
-        evict(pool, *std::ranges::find(fresh, victim, &QueuedJob::id), reclaim->claimant);
+    m_last_look = now();
+    const Queue queue = queues_by_pool({pool}, slurm::load_queue(cluster)).at(pool.policy.pool);
+    const Schedule schedule = schedule_now(slurm::load_scene(pool, queue));
+    m_claims.update(pool, queue);
+    // Only this reason shows that Slurm has tried the job, and found it within all of its limits.
+    const QueuedJob* claimant = schedule.claimant ? schedule.claimant->job : nullptr;
+    const bool is_due = claimant != nullptr && claimant->wait == QueuedJob::Wait::resources &&
+                        m_claims.allows(*claimant, schedule.victims);
+    const Jobs victims = is_due ? schedule.victims : Jobs{};
+    follow_up(queue, victims);
+
+    Timestamp end_at;
+    for (const auto* victim : victims) {
+        if (!m_notices.contains(victim->id)) {
+            m_notices[victim->id] = give_notice(pool, *victim);
+        }
+        Notice& notice = m_notices[victim->id];
+        end_at = std::max(end_at, notice.end_at);
+        if (!notice.warning || now() < notice.warn_at) {
+            continue;
+        }
+        m_claims.record(*claimant, victims);
+        try_or_log(fmt::format("job {}", raw(victim->id)), [&] {
+            if (victim->state == QueuedJob::State::suspended) {
+                slurm::wake(victim->id, pool.machine.name);
+            }
+            if (!std::exchange(notice.is_warned, true)) {
+                slurm::send(*notice.warning, victim->id);
+            }
+        });
+    }
+    for (const auto* victim : now() >= end_at ? victims : Jobs{}) {
+        m_claims.record(*claimant, victims);
+        evict(pool, *victim, *claimant);
+        m_notices.erase(victim->id);
     }
 }
 

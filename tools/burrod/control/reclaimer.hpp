@@ -1,18 +1,34 @@
 #pragma once
 
-#include "burro/policy/reclaim.hpp"
+#include "burro/policy/cluster.hpp"
+#include "burro/policy/schedule.hpp"
+#include "burro/slurm/controller.hpp"
+#include "claims.hpp"
 
 namespace burro {
 
-/// Takes GPUs back from external jobs for the member's job that is next to start.
+/// Ends external jobs for the member's job that is next to start.
 class Reclaimer {
 public:
     /// `has_claim` may be out of date, and only says whether a closer look is worth the requests.
-    void act(const Pool& pool, bool has_claim);
+    void act(const Cluster& cluster, const Pool& pool, bool has_claim);
 
 private:
-    /// When each present victim was told, while the policy's grace runs.
-    std::map<JobId, Timestamp> m_warned;
+    /// A victim's way out: the policy's grace, then its own signal and the time to act on it, then SIGTERM.
+    struct Notice {
+        std::optional<slurm::Warning> warning;
+        Timestamp warn_at;
+        Timestamp end_at;
+        bool is_warned = false;
+        bool is_requeueable = false;
+    };
+
+    static Notice give_notice(const Pool& pool, const QueuedJob& victim);
+    void follow_up(const Queue& queue, const Jobs& victims);
+
+    std::map<JobId, Notice> m_notices;
+    Claims m_claims;
+    Timestamp m_last_look;
 };
 
 } // namespace burro

@@ -44,6 +44,7 @@ std::string enrol(Membership& membership, const Cluster& cluster, Uid caller) {
             tell(change, standing, pool.account(*change.user_class));
         }
     }
+    const bool is_in_no_pool = lines.empty() && !cluster.pools.empty();
     if (!cluster.common_account().empty()) {
         const auto& change = outcomes.back().change;
         if (!change.add.empty()) {
@@ -54,6 +55,9 @@ std::string enrol(Membership& membership, const Cluster& cluster, Uid caller) {
     }
     if (lines.empty()) {
         throw Error("you have no Slurm account here. {}", how_to_enrol(cluster.pools.at(0).policy));
+    }
+    if (is_in_no_pool && cluster.is_all_pools()) {
+        lines.push_back(how_to_enrol(cluster.pools.front().policy));
     }
     return join(lines, "\n");
 }
@@ -97,7 +101,7 @@ std::string change_member(Membership& membership, const Cluster& cluster, Uid ca
         throw Error("name one of your pools before the user, as in {}", example);
     }
     const auto [change, has_jobs] =
-        membership.settle(*pools.front(), name, add ? Person::Wish::admit : Person::Wish::leave);
+        membership.settle(cluster, *pools.front(), name, add ? Person::Wish::admit : Person::Wish::leave);
     if (add) {
         if (!cluster.common_account().empty()) {
             membership.settle(cluster, name, Person::Wish::none);

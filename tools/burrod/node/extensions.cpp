@@ -1,6 +1,7 @@
 #include "extensions.hpp"
 
 #include "burro/host/file.hpp"
+#include "burro/policy/schedule.hpp"
 #include "burro/slurm/controller.hpp"
 #include "burro/slurm/queue.hpp"
 
@@ -34,6 +35,15 @@ void Extensions::save() const {
     write_atomically(record_file, text, 0600);
 }
 
+bool Extensions::member_needs_memory(const Pool& pool) {
+    if (Clock::now() >= m_next_look) {
+        m_next_look = Clock::now() + 10s;
+        const Queue queue = slurm::load_queue({.pools = {pool}});
+        m_member_needs_memory = member_waits_for_memory({pool, queue, now()});
+    }
+    return m_member_needs_memory;
+}
+
 void Extensions::add_loss(const Pool& pool, const QueuedJob& job, FractionalSeconds lost) {
     Account& account = m_accounts[job.id];
     if (account.started != job.started) {
@@ -51,7 +61,7 @@ void Extensions::add_loss(const Pool& pool, const QueuedJob& job, FractionalSeco
     }
     const Minutes due =
         extension_due(pool, *current, account.lost, account.granted, slurm::load_reservations(pool.machine));
-    if (due > 0min) {
+    if (due > 0min && !(is_external(pool, *current) && member_needs_memory(pool))) {
         slurm::set_time_limit(job.id, std::chrono::floor<Minutes>(current->time_limit) + due);
         account.granted += due;
         save();

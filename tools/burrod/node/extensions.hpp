@@ -26,8 +26,12 @@ private:
     };
 
     void save() const;
+    /// While one does, no external job keeps its memory for longer than it could so far.
+    bool member_needs_memory(const Pool& pool);
 
     std::map<JobId, Account> m_accounts;
+    bool m_member_needs_memory = false;
+    std::chrono::steady_clock::time_point m_next_look;
 };
 
 } // namespace burro

@@ -2,7 +2,7 @@
 
 #include "burro/host/kernel_files.hpp"
 #include "burro/machine/cards.hpp"
-#include "burro/policy/room.hpp"
+#include "burro/policy/lines.hpp"
 #include "burro/slurm/queue.hpp"
 
 #include <algorithm>
@@ -29,7 +29,7 @@ void Weights::follow_jobs() {
 }
 
 void Weights::measure(const Pool& pool, Job& job, unsigned shared_cpus) {
-    if (shared_cpus == 0) {
+    if (shared_cpus == 0 || !track_of(pool, job.slurm)) {
         job.counters.reset();
         return;
     }
@@ -56,7 +56,7 @@ void Weights::measure(const Pool& pool, Job& job, unsigned shared_cpus) {
 
 void Weights::set_weight(const Pool& pool, Job& job) {
     // A member's job is taken to be busy on all of its CPUs, so a burst of work never finds it too light.
-    const unsigned weight = !pool.uses_weights()           ? machine::default_weight
+    const unsigned weight = !pool.uses_weights() || !track_of(pool, job.slurm) ? machine::default_weight
                             : is_external(pool, job.slurm) ? cpu_weight(pool, UserClass::external, job.busy_cpus)
                                                            : cpu_weight(pool, UserClass::member, job.slurm.cpus);
     const Path control = job.folder / "cpu.weight";
@@ -70,10 +70,10 @@ void Weights::tend(const Pool& pool) {
     if (pool.uses_weights()) {
         follow_jobs();
     }
-    std::map<unsigned, unsigned> jobs_on_cpu;
+    std::map<unsigned, unsigned> jobs_on_core;
     for (const auto& [id, job] : m_jobs) {
-        for (const unsigned cpu : job.slurm.cores) {
-            ++jobs_on_cpu[cpu];
+        for (const unsigned core : job.slurm.cores) {
+            ++jobs_on_core[core];
         }
     }
     for (auto& [id, job] : m_jobs) {
@@ -83,8 +83,9 @@ void Weights::tend(const Pool& pool) {
         m_jobs.clear();
     }
     for (auto& [id, job] : m_jobs) {
-        const auto shared = std::ranges::count_if(job.slurm.cores, [&](unsigned cpu) { return jobs_on_cpu[cpu] > 1; });
-        measure(pool, job, static_cast<unsigned>(shared));
+        const auto shared =
+            std::ranges::count_if(job.slurm.cores, [&](unsigned core) { return jobs_on_core[core] > 1; });
+        measure(pool, job, static_cast<unsigned>(shared) * pool.machine.threads_per_core);
     }
     m_extensions.close_ended([&](JobId id) { return m_jobs.contains(id); });
 }

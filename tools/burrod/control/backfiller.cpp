@@ -1,0 +1,122 @@
+#include "backfiller.hpp"
+
+#include "burro/host/log.hpp"
+#include "burro/slurm/controller.hpp"
+#include "burro/slurm/nodes.hpp"
+#include "burro/slurm/queue.hpp"
+
+#include <algorithm>
+
+namespace burro {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Slurm tries a changed job within batch_sched_delay, 3 s by default.
+constexpr auto time_to_start = 6s;
+constexpr auto time_to_retry = 30s;
+constexpr auto deferral = 10s;
+/// Each update takes slurmctld's write lock.
+constexpr int most_updates = 100;
+
+bool is_lent(std::optional<Rank> rank) {
+    return rank >= Rank::claimant;
+}
+
+void change_rank(const Pool& pool, const QueuedJob& job, Rank rank, std::optional<unsigned> task = {}) {
+    // It may have ended since the queue was read.
+    try_or_log(fmt::format("job {}", job.label), [&] { slurm::set_rank(pool, job, rank, task); });
+}
+
+bool needs_change(const Pool& pool, const QueuedJob& job, Rank rank) {
+    const PriorityScale& scale = pool.priorities;
+    return scale.is_fixed ? job.priority.total != 0 && scale.total_at(rank, job.priority) != job.priority.total
+                          : scale.rank_of(job.priority) != rank;
+}
+
+bool lets_any_pass(const Schedule& schedule) {
+    return (schedule.claimant && schedule.claimant->passes) ||
+           std::ranges::any_of(schedule.starts_now, &Schedule::Start::passes);
+}
+
+/// Slurm's backfill cannot foresee the memory of a job that it could pause, so it keeps none for a member's job.
+void defer_external_jobs(const Scene& scene, const Schedule& schedule) {
+    int updates = 0;
+    for (const auto* job : line_up(scene.pool, scene.queue).external) {
+        if (schedule.delays.contains(job->id) && ++updates <= most_updates) {
+            slurm::set_begin_time(job->id, scene.now + deferral);
+        }
+    }
+}
+
+} // namespace
+
+bool Backfiller::may_go_first(const QueuedJob& job, bool has_rank) {
+    const Timestamp since = m_lent_at.try_emplace(job.id, now()).first->second;
+    return now() < since + time_to_start || (has_rank && job.wait != QueuedJob::Wait::resources);
+}
+
+void Backfiller::act(const Pool& pool, const Queue& queue, const Schedule& schedule) {
+    const std::scoped_lock lock(m_mutex);
+    if (m_is_stopped) {
+        return;
+    }
+    std::erase_if(m_lent_at, [](const auto& entry) { return now() > entry.second + time_to_retry; });
+    std::map<const QueuedJob*, Rank> wanted;
+    const auto lend = [&](const QueuedJob& job, Rank rank) {
+        m_last_loan = now();
+        if (job.array.waiting > 1) {
+            // The task becomes a job of its own. The array's other tasks are then looked at again.
+            if (wanted.emplace(&job, own_rank(pool, job)).second) {
+                change_rank(pool, job, rank, job.array.next_task);
+            }
+        } else if (rank != Rank::backfilled || may_go_first(job, pool.priorities.rank_of(job.priority) == rank)) {
+            wanted[&job] = rank;
+        }
+    };
+    if (const QueuedJob* job = overdue_job({pool, queue, now()})) {
+        lend(*job, Rank::overdue);
+    }
+    if (lets_any_pass(schedule)) {
+        const Schedule checked = schedule_now(slurm::load_scene(pool, queue));
+        for (const auto& [job, passes] : checked.starts_now) {
+            if (passes) {
+                lend(*job, Rank::backfilled);
+            }
+        }
+        if (checked.claimant && checked.claimant->passes) {
+            lend(*checked.claimant->job, Rank::claimant);
+        }
+    }
+
+    int updates = 0;
+    for (const auto& job : queue) {
+        if (!track_of(pool, job)) {
+            continue;
+        }
+        const auto chosen = wanted.find(&job);
+        const Rank rank = chosen == wanted.end() ? own_rank(pool, job) : chosen->second;
+        const bool is_urgent = chosen != wanted.end() || is_lent(pool.priorities.rank_of(job.priority));
+        if (needs_change(pool, job, rank) &&
+            (is_urgent || (job.state == QueuedJob::State::pending && ++updates <= most_updates))) {
+            change_rank(pool, job, rank);
+        }
+    }
+    if (const Scene scene{pool, queue, now()};
+        pool.uses_gang() && !schedule.delays.empty() && member_waits_for_memory(scene)) {
+        defer_external_jobs(scene, schedule);
+    }
+}
+
+void Backfiller::stop(const Cluster& cluster) {
+    const std::scoped_lock lock(m_mutex);
+    m_is_stopped = true;
+    for (const auto& job : now() > m_last_loan + time_to_retry ? Queue{} : slurm::load_queue(cluster)) {
+        const Pool* pool = cluster.pool_of_partition(job.partition);
+        if (pool != nullptr && track_of(*pool, job) && is_lent(pool->priorities.rank_of(job.priority))) {
+            change_rank(*pool, job, own_rank(*pool, job));
+        }
+    }
+}
+
+} // namespace burro
