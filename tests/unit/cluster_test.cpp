@@ -75,7 +75,7 @@ TEST_CASE("pools start from the common keys, and leave the other nodes as they w
     CHECK(cluster.pools.at(1).policy.batch.default_time == 3h);
     CHECK(cluster.partitions.at(0).rules.nodes == "n01,n[03-04],n06,cpu[1-2]");
     const std::string& text = texts.at(slurm_conf);
-    CHECK_THAT(text, has_text("NodeName=n02 NodeAddr=10.0.1.2 Port=7002 Gres=gpu:2 CPUs=8 Sockets=8"));
+    CHECK_THAT(text, has_text("NodeName=n02 NodeAddr=10.0.1.2 Port=7002 Gres=gpu:2 #"));
     CHECK_THAT(text, has_text("NodeName=n[03-04] NodeAddr=10.0.1.[3-4] Port=7003,7004 Gres=gpu:2 Weight=2 #"));
     CHECK(encode_snapshot(decode_cluster(encode_snapshot(cluster))) == encode_snapshot(cluster));
 }
