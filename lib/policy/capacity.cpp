@@ -189,13 +189,17 @@ Resources NodeCapacity::room_for(Track track) const {
             static_cast<unsigned>(left(all_gpus))};
 }
 
+std::size_t NodeCapacity::layer_for(const Footprint& job) const {
+    const auto first = m_free.begin() + first_layer;
+    const auto fitting = std::find_if(first, first + m_node->pool.policy.interactive.layers - 1,
+                                      [&](std::int64_t cpus) { return cpus >= job.layer_cpus; });
+    return static_cast<std::size_t>(fitting - first);
+}
+
 void NodeCapacity::take(Footprint& job) {
     std::ranges::transform(m_free, job.takes, m_free.begin(), std::minus{});
     if (job.layer_cpus > 0) {
-        const auto first = m_free.begin() + first_layer;
-        const auto fitting = std::find_if(first, first + m_node->pool.policy.interactive.layers - 1,
-                                          [&](std::int64_t cpus) { return cpus >= job.layer_cpus; });
-        job.layer = job.layer.value_or(static_cast<std::size_t>(fitting - m_free.begin()));
+        job.layer = job.layer.value_or(first_layer + layer_for(job));
         m_free[*job.layer] -= job.layer_cpus;
     }
 }

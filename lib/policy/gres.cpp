@@ -31,8 +31,13 @@ std::string_view take_until(std::string_view& text, std::string_view separators)
 }
 
 void add_item(GpuList& list, std::string_view item) {
+    std::uint64_t count = 1;
     // A note such as "(IDX:0)" may follow, and a model that is not named may read "(null)".
     if (const auto note = item.rfind('('); note != std::string_view::npos && !item.substr(note).starts_with("(null)")) {
+        // A resource without device files has its count only there.
+        if (item.substr(note).starts_with("(CNT:")) {
+            count = parse_count(item.substr(note + 5, item.size() - note - 6)).value_or(1);
+        }
         item = item.substr(0, note);
     }
     // Slurm finds its prefix anywhere in the item.
@@ -43,11 +48,11 @@ void add_item(GpuList& list, std::string_view item) {
     }
     const auto name = trim(take_until(item, ":="));
     const bool is_fraction = name == "shard" || name == "mps";
-    if (name.empty() || (name != "gpu" && item.find("no_consume") != std::string_view::npos)) {
+    // Slurm 24.11 lists -c among a task's resources.
+    if (name.empty() || name == "cpu" || (name != "gpu" && item.find("no_consume") != std::string_view::npos)) {
         return;
     }
     std::string_view model;
-    std::uint64_t count = 1;
     while (!item.empty()) {
         const auto part = trim(take_until(item, ":="));
         if (const auto number = parse_count(part); number && item.empty()) {

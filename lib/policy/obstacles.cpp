@@ -197,9 +197,11 @@ private:
             return;
         }
         const QueuedJob& member = *delay->second;
+        const auto other = fmt::format("job {} of {}", member.label, m_names(member.owner));
         m_out.details.push_back(
-            fmt::format("It fits now, but would still hold what job {} of {} needs when that can start.", member.label,
-                        m_names(member.owner)));
+            m_pool.uses_gang() && is_external(m_pool, m_job)
+                ? fmt::format("It fits now, but may pass {} only if it ends before that can start.", other)
+                : fmt::format("It fits now, but would still hold what {} needs when that can start.", other));
         note(member);
         const auto start = m_schedule.start_times.find(member.id);
         if (const Minutes left =

@@ -63,8 +63,8 @@ GpuList gpus_of(const JobRequest& request) {
     include(request.gres_per_socket, std::min(request.sockets.value_or(1), 1024U) * std::min(nodes, 1U << 20U));
     include(request.gres_per_task,
             request.tasks.value_or(std::min(request.tasks_on_node.value_or(1), 2048U) * std::min(nodes, 1U << 20U)));
-    if (result.gpus.empty() && request.tasks && request.tasks_per_gpu) {
-        result.gpus[""] = at_most_all_gpus(divided_up(*request.tasks, *request.tasks_per_gpu));
+    if (result.gpus.empty() && request.tasks_per_gpu && request.tasks >= request.tasks_per_gpu) {
+        result.gpus[""] = at_most_all_gpus(*request.tasks / *request.tasks_per_gpu);
     }
     return result;
 }
@@ -92,7 +92,9 @@ Demand demand_of(const JobRequest& request, const Pool& pool) {
         std::min(request.threads_per_core.value_or(machine.threads_per_core), machine.threads_per_core);
     std::uint64_t cores = divided_up(cpus, threads);
     if (request.tasks_per_core.value_or(machine.one_task_per_core ? 1 : 0) == 1) {
-        cores = std::max(cores, times(tasks, divided_up(request.cpus_per_task.value_or(1), threads)));
+        // Slurm may take each further CPU for a task.
+        const unsigned each = request.cpus_per_task.value_or(1);
+        cores = times(divided_up(cpus, each), divided_up(each, threads));
     }
     demand.cpus = times(cores, machine.threads_per_core);
 

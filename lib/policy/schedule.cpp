@@ -37,13 +37,13 @@ struct Planning {
 
     [[nodiscard]] bool is_complete() const { return wanted && wanted->empty(); }
 
-    void note_start(const QueuedJob& job, Timestamp time) {
+    void note_start(const QueuedJob& job, Timestamp time, std::size_t layer = 0) {
         schedule.start_times.emplace(job.id, time);
         if (wanted) {
             wanted->erase(job.id);
         }
         if (time == scene.now) {
-            schedule.starts_now.push_back({&job, slurm_has_stopped});
+            schedule.starts_now.push_back({&job, slurm_has_stopped, layer});
         }
     }
 
@@ -70,9 +70,7 @@ struct Planning {
                 }
                 start_tasks(*entry);
             }
-            // Under assoc_limit_stop, a job at its owner's limit stops Slurm too.
-            slurm_has_stopped |= time == scene.now && entry->tasks > 0 &&
-                                 (entry->job->is_ready() || entry->job->wait >= QueuedJob::Wait::owner_limit);
+            slurm_has_stopped |= time == scene.now && entry->tasks > 0 && entry->job->stops_slurm();
             const bool is_done = entry->tasks == 0 || entry->earliest == Timestamp::max();
             entry = is_done ? waiting.entries.erase(entry) : std::next(entry);
         }
@@ -180,7 +178,8 @@ private:
             first.spare.reset();
         }
         if (m_time == m_scene.now) {
-            m_planning.schedule.claimant = {entry.job, m_planning.slurm_has_stopped};
+            m_planning.schedule.claimant = {entry.job, m_planning.slurm_has_stopped,
+                                            m_free.layer_for(*entry.footprint)};
             m_planning.schedule.victims = victims;
         }
     }
@@ -188,6 +187,7 @@ private:
     void start(Entry& entry, std::vector<First>& firsts) {
         const Timestamp end = m_time + entry.job->time_limit;
         Footprint footprint = *entry.footprint;
+        m_planning.note_start(*entry.job, m_time, m_free.layer_for(footprint));
         m_free.take(footprint);
         for (First& first : firsts) {
             if (first.spare && end > first.start) {
@@ -196,7 +196,6 @@ private:
         }
         m_running.emplace(end, Running{entry.job, std::move(footprint)});
         m_waiting.note_start(entry);
-        m_planning.note_start(*entry.job, m_time);
         ++m_starts;
     }
 
@@ -305,7 +304,7 @@ private:
         while (m_waiting.is_eligible(entry, time) &&
                present->second.free.fits(*entry.footprint, m_scene.reserved_cpus(job, time))) {
             for (auto later = std::next(present); later != m_timeline.end() && later->first < end; ++later) {
-                if (later->second.starter != nullptr && !leaves_enough(*entry.footprint, later->second.free)) {
+                if (later->second.starter != nullptr && !may_pass(*entry.footprint, later->second)) {
                     m_planning.note_delay(job, later->second.starter, time);
                     entry.earliest = later->first;
                     return;
@@ -322,7 +321,13 @@ private:
     }
 
     /// With weights, a member's job hardly notices an external one on its cores. In turns, it may have to wait for its.
-    [[nodiscard]] bool leaves_enough(const Footprint& job, const NodeCapacity& free) const {
+    [[nodiscard]] bool may_pass(const Footprint& job, const Moment& moment) const {
+        // Whatever their priorities, Slurm tries a job before those that it could suspend.
+        if (m_scene.pool.uses_gang() && moment.starter->stops_slurm() &&
+            track_of(m_scene.pool, *moment.starter) == Track::member_batch) {
+            return false;
+        }
+        const NodeCapacity& free = moment.free;
         for (std::size_t i = 0; i < free.limits().size(); ++i) {
             if (free.shortfall(job, i) > 0 && (m_scene.pool.uses_gang() || !free.limits()[i].is_cpus())) {
                 return false;

@@ -13,9 +13,28 @@
 
 #include <algorithm>
 #include <csignal>
+#include <span>
 
 namespace burro::slurm {
 namespace {
+
+/// From 23.02 to 24.11, an update that names no number of tasks works it out again, wrongly, from --ntasks-per-gpu or
+/// --ntasks-per-node. That resizes a pending job, and fails for a running one.
+void keep_tasks([[maybe_unused]] JobId job, [[maybe_unused]] job_desc_msg_t& change) {
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(23, 2, 0) && SLURM_VERSION_NUMBER < SLURM_VERSION_NUM(25, 5, 0)
+    job_info_msg_t* message = nullptr;
+    if (slurm_load_job(&message, raw(job), SHOW_ALL) != SLURM_SUCCESS) {
+        return;
+    }
+    const Owned<job_info_msg_t> owned(message, slurm_free_job_info_msg);
+    const auto is_set = [](std::uint16_t count) { return count != 0 && count < NO_VAL16; };
+    for (const auto& record : std::span(message->job_array, message->record_count)) {
+        if (record.job_id == raw(job) && (is_set(record.ntasks_per_tres) || is_set(record.ntasks_per_node))) {
+            change.num_tasks = record.num_tasks;
+        }
+    }
+#endif
+}
 
 /// Applies `fill` to an empty update of the job, and sends it. A bare array id would mean all of its tasks,
 /// so the id goes as a number.
@@ -29,6 +48,7 @@ int update(JobId job, const Fill& fill) {
 #else
     change.job_id = raw(job);
 #endif
+    keep_tasks(job, change);
     fill(change);
     return slurm_update_job(&change);
 }

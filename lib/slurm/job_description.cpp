@@ -1,5 +1,7 @@
 #include "burro/slurm/job_description.hpp"
 
+#include "calls.hpp"
+
 #include <algorithm>
 #include <limits>
 
@@ -80,6 +82,15 @@ JobRequest request_of(const slurm_job_info_t& job) {
     // Slurm has filled in the default for a CPU, and may yet use the one for a GPU instead.
     if ((job.bitflags & JOB_MEM_SET) == 0 && job.mem_per_tres == nullptr && !gpus_of(request).gpus.empty()) {
         request.memory.reset();
+    }
+    // The site's DefMemPerGPU shows even if the job has asked in another way, and Slurm 24.11 then hides that way.
+    if ((job.bitflags & JOB_MEM_SET) != 0 && job.mem_per_tres != nullptr) {
+        slurm_job_info_t plain = job;
+        plain.mem_per_tres = nullptr;
+        request.memory =
+            job.pn_min_memory != per_gpu(job.mem_per_tres)
+                ? memory_of(plain)
+                : JobRequest::Memory{JobRequest::Memory::Per::node, size_in(resource_in(job.tres_req_str, "mem"))};
     }
     return request;
 }

@@ -227,6 +227,20 @@ Queue load_family(JobId job, const Cluster& cluster) {
     return to_queue(message, cluster);
 }
 
+std::optional<JobId> record_of_waiting_task(JobId array, unsigned task) {
+    initialise();
+    job_info_msg_t* message = nullptr;
+    check((slurm_load_job)(&message, slurm_id(array), SHOW_ALL), "describe the job");
+    const Owned<job_info_msg_t> owned(message, slurm_free_job_info_msg);
+    for (const auto& job : std::span(message->job_array, message->record_count)) {
+        auto* tasks = job.array_task_str == nullptr ? nullptr : static_cast<bitstr_t*>(job.array_bitmap);
+        if (tasks != nullptr && task < slurm_bit_size(tasks) && slurm_bit_test(tasks, task) != 0) {
+            return JobId{job.job_id};
+        }
+    }
+    return std::nullopt;
+}
+
 std::optional<QueuedJob> load_job(JobId job) {
     const Queue jobs = load_family(job);
     const auto found = std::ranges::find(jobs, job, &QueuedJob::id);

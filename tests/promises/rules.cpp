@@ -115,9 +115,10 @@ bool Rules::surely_spares_all_members(const Job& job) const {
         one_can_start_first |=
             each.started && (each.left < job.limit + margin || (each.is_external() && each.size.gpus > 0));
     }
-    return waiting == Size{} || !one_can_start_first ||
-           (m_is_weighted && held_by(m_jobs).memory + waiting.memory + job.size.memory <= node_memory &&
-            (job.size.gpus == 0 || waiting.gpus == 0));
+    // Under time slicing, Slurm lets an external job pass a member's only in a round of its own backfill.
+    const bool leaves_enough = held_by(m_jobs).memory + waiting.memory + job.size.memory <= node_memory &&
+                               (job.size.gpus == 0 || waiting.gpus == 0);
+    return waiting == Size{} || (m_is_weighted && (!one_can_start_first || leaves_enough));
 }
 
 std::pair<unsigned, std::string> Rules::due() const {

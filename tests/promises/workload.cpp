@@ -150,6 +150,7 @@ private:
             if (std::exchange(awaited, job) != job) {
                 deadline = std::chrono::steady_clock::now() + 17s;
             } else if (std::chrono::steady_clock::now() > deadline) {
+                fmt::print("# Slurm's reason: {}", output_of({"squeue", "-h", "-o%r", fmt::format("-j{}", job)}));
                 m_checker.give_up_on(job, promise);
             }
         }

@@ -119,9 +119,12 @@ before_controller_starts() {
 }
 
 @test "plan opens with what changes outside the pool, and apply needs consent to that" {
+    as newcomer srun true
+    eventually says newcomer sacct -anX -o user
     run -0 burroctl plan
     same "${lines[0]}" "What changes outside the pool"
     has "$output" "These have had a job in the last 30 days, and have none: newcomer."
+    [[ $output != *"start to hold"* ]]
     has "$output" "A job in main that asks for no memory gets 1000M a CPU instead of 500M a CPU"
     has "$output" "A job that names no partition goes to batch instead of main."
     run -1 burroctl apply </dev/null

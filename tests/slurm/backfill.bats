@@ -6,7 +6,10 @@ load helpers
 load view_helpers
 
 setup_file() { backfill_often; }
-teardown() { empty_queue; }
+teardown() {
+    sacctmgr -i modify qos burro-member set MaxTRESPerUser=gres/gpu=-1 >/dev/null || true
+    empty_queue
+}
 
 stays_waiting() {
     local job
@@ -14,22 +17,56 @@ stays_waiting() {
     for job; do same "$job $(state "$job")" "$job PD"; done
 }
 
+# Under time slicing, an external job passes a member's only if it ends before that is due, as on stock Slurm.
+passing_external() {
+    local limit=2-0
+    [[ $(sharing) == weighted ]] || limit=1:00:00
+    submit "$@" -t "$limit"
+}
+
+@test "external users who submit and cancel cannot fill the controller's table of jobs" {
+    with_policy 'queue: {max_jobs: 2000}'
+    eventually nodes_are_up
+    submit guest1 --hold --array=1-700
+    empty_queue
+    refused_job "so that members can always submit" guest1 --hold --array=1-700
+    submit member1 --hold --array=1-300
+    with_policy ''
+    eventually nodes_are_up
+}
+
 @test "a job with any limit passes a waiting one if it leaves it its cores, and gets its own priority back" {
-    local holder large small larger
+    local holder large small larger advice
     holder=$(submit member1 -n 4)
     started "$holder"
     large=$(submit member2 -n 6)
-    waits "$large" Resources QOSGrpBillingLimit
+    waits "$large" Resources QOSGrpBilling
     larger=$(submit member2 -n 3 -t 7-0)
+    stays_waiting "$larger"
+    has "$(words member2 "$larger")" "It fits now, but would still hold what job $large of member2 needs"
+    advice=$(why member2 '.advice[0] | split("`")[1]' "$larger")
     small=$(submit member2 -n 1 -t 7-0 --array=1-5)
     started "${small}_1" "${small}_2"
     stays_waiting "$larger" "${small}_3"
     eventually no_rank_is_lent
-    has "$(words member2 "$larger")" "It fits now, but would still hold what job $large of member2 needs"
-    eval "as member2 $(why member2 '.advice[0] | split("`")[1]' "$larger")"
+    eval "as member2 $advice"
     scancel "$small"
     started "$larger"
     same "$(burroctl plan --json | jq .changed)" false
+}
+
+@test "a job that passes keeps its size, however it asks for its tasks" {
+    local job
+    started "$(submit member1 -n 4)"
+    waits "$(submit member2 -n 8 --gres=gpu)" Resources QOSGrpBilling
+    for request in "--gpus=2 --ntasks-per-gpu=1" "-N1 -n2 --ntasks-per-node=4"; do
+        # shellcheck disable=SC2086  # several options
+        job=$(submit member1 -t 60 --nice=900000 $request)
+        started "$job"
+        same "$(field "$job" NumTasks)" 2
+        scancel "$job"
+    done
+    eventually no_rank_is_lent
 }
 
 @test "CPU jobs use the idle cores while a member waits for a GPU, and do not delay that job" {
@@ -39,7 +76,7 @@ stays_waiting() {
     waiting=$(submit member2 -n 2 --gres=gpu)
     waits "$waiting" Resources
     member=$(submit member1 -n 2)
-    external=$(submit guest1 -n 4)
+    external=$(passing_external guest1 -n 4)
     started "$member" "$external"
     scancel "$holder"
     started "$waiting"
@@ -52,7 +89,7 @@ stays_waiting() {
     waiting=$(submit member2 -n 6 --gres=gpu:2 --mem=20000)
     waits "$waiting" Resources
     stays_waiting "$(submit guest1 --mem=5000)" "$(submit member1 -n 3)" "$(submit guest1 --gres=gpu)"
-    started "$(submit guest1 --mem=2000)"
+    started "$(passing_external guest1 --mem=2000)"
     scancel "$holder"
     started "$waiting"
 }
@@ -73,7 +110,7 @@ stays_waiting() {
     first=$(submit member1 -n 6)
     started "$first"
     second=$(submit member2 -n 8)
-    waits "$second" Resources QOSGrpBillingLimit
+    waits "$second" Resources QOSGrpBilling
     external=$(submit guest1 -n 2)
     if [[ $(sharing) == weighted ]]; then started "$external"; else stays_waiting "$external"; fi
     scancel "$first"
@@ -87,7 +124,7 @@ stays_waiting() {
     large=$(submit member1 --mem=13G)
     waits "$large" Resources
     started "$(submit member2 --mem=100 --nice=200000)"
-    stays_waiting "$(submit member2 --mem=11000 --nice=200000 -t 7-0)"
+    stays_waiting "$(submit_seen member2 --mem=11000 --nice=200000 -t 7-0)"
     scancel "$external"
     started "$large"
 }
@@ -99,13 +136,12 @@ stays_waiting() {
     started "$external"
     array=$(submit member1 --gres=gpu --array=1-3)
     started "${array}_1"
-    started "$(submit member2 --nice=200000)" "$(submit guest2)"
+    started "$(submit member2 --nice=200000)" "$(passing_external guest2)"
     same "$(field "$external" Restarts)" 0
     has "$(words member1 "${array}_2")" "Its owner may have 1 GPU at once"
     started "$(submit member2 --gres=gpu --nice=200000)"
     scancel "${array}_1"
     started "${array}_2"
-    sacctmgr -i modify qos burro-member set MaxTRESPerUser=gres/gpu=-1
 }
 
 @test "a large CPU job lets a GPU array go first only for gpu.max_lead" {
@@ -121,7 +157,7 @@ stays_waiting() {
 
 @test "why and status foresee the order and the times in which jobs then start" {
     local jobs job foreseen
-    mapfile -t jobs < <(for size in "4 60" "6 120" "8 30" "3 90" "2 200"; do submit member1 -n "${size% *}" -t "${size#* }"; done)
+    mapfile -t jobs < <(for size in "4 60" "6 120" "8 30" "3 300" "2 200"; do submit member1 -n "${size% *}" -t "${size#* }"; done)
     started "${jobs[0]}"
     settle
     foreseen=$(status_of member2 '.pools[0].waiting | sort_by(.expected_start)[].job' | xargs)
@@ -142,7 +178,7 @@ stays_waiting() {
     for signal in TERM KILL; do
         started "$(submit member2 --gres=gpu:2)"
         waits "$(submit member1 --gres=gpu)" Resources
-        submit guest1 --array=1-200 --wrap 'sleep 1'
+        passing_external guest1 --array=1-200 --wrap 'sleep 1'
         eventually bash -c 'sacct -nX -u guest1 -s CD -S now-10seconds -E now | grep .'
         systemctl kill -s "$signal" burrod-control
         eventually bash -c '! systemctl is-active burrod-control'
@@ -158,13 +194,4 @@ stays_waiting() {
         systemctl start burrod-control
         empty_queue
     done
-}
-
-@test "external users who submit and cancel cannot fill the controller's table of jobs" {
-    with_policy 'queue: {max_jobs: 2000}'
-    eventually nodes_are_up
-    submit guest1 --hold --array=1-700
-    empty_queue
-    refused_job "so that members can always submit" guest1 --hold --array=1-700
-    submit member1 --hold --array=1-300
 }

@@ -10,6 +10,8 @@ nodes=(node1 node2 node3 node4)
 plugstack=/etc/slurm/plugstack.conf.d/burro.conf
 
 setup_file() {
+    with_policy 'mail: {program: burro}'
+    eventually nodes_are_up
     install /build/tests/vm/workload /usr/local/bin/
     cp "$plugstack" /tmp/plugstack
     for node in "${nodes[@]}"; do eventually is_attended "$node"; done

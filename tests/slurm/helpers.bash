@@ -132,6 +132,11 @@ backfill_often() {
     eventually nodes_are_up
 }
 
+# Like submit. With backfill_often, Slurm's backfill could come to the job before burrod has seen it.
+submit_seen() {
+    submit "$@" --begin=now+3
+}
+
 backfill_rounds() {
     sdiag | awk '/Total cycles/ { rounds = $3 } END { print rounds }'
 }

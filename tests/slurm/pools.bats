@@ -74,7 +74,7 @@ where() { squeue -h -j "$1" -o '%P %a %N'; }
     member=$(submit member1 -n 8)
     started "$member"
     waiting=$(submit member2 -n 8)
-    waits "$waiting" QOSGrpBillingLimit Resources
+    waits "$waiting" QOSGrpBilling Resources
     same "$(common_cores "$member" "$external")" 8
     started "$(submit guest2 -p genomes -n 8)" "$(submit guest2 -p compute)"
 }
@@ -82,6 +82,7 @@ where() { squeue -h -j "$1" -o '%P %a %N'; }
 @test "a GPU is reclaimed in the member's own pool only, and a paused victim gets SIGTERM" {
     local victim bystander claimant
     with_policy 'sharing: timeslice\ntimeslice: 12s' # so that the reclaim falls within one turn
+    for host in ws1 ws2; do on "$host" burroctl apply >/dev/null; done
     victim=$(submit guest2 -p optics -n 8 --gres=gpu:2 --wrap 'trap "echo got SIGTERM; exit 1" TERM; echo up
         while :; do sleep 3600 & wait; done') # or it could end with its sleep, before its own signal
     bystander=$(submit guest2 -p genomes --gres=gpu:2)

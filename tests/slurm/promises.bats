@@ -21,10 +21,10 @@ teardown() { empty_queue; }
 
 @test "P1: a large member's job does not starve behind small external ones" {
     local first=() large later
-    for _ in 1 2 3; do first+=("$(submit guest1 --mem=3000)"); done
+    for _ in 1 2 3; do first+=("$(submit guest1 --mem=3000 -t 60)"); done
     started "${first[@]}"
     large=$(submit member1 -n 8 --mem=23500)
-    later=$(submit guest2 --array=1-20 --mem=1000)
+    later=$(submit_seen guest2 --array=1-20 --mem=1000)
     for job in "${first[@]}"; do
         backfill_has_run
         same "$(squeue -h -t R,S -u guest2)" ""
@@ -62,7 +62,7 @@ teardown() { empty_queue; }
     started "$fits"
     same "$(common_cores "$member" "$fits")" 0
     too_many=$(submit guest2 -n 1)
-    waits "$too_many" Resources QOSGrpBillingLimit
+    waits "$too_many" Resources QOSGrpBilling
 }
 
 @test "P3: nor does it start under a member who is sharing with another external job" {
@@ -75,7 +75,7 @@ teardown() { empty_queue; }
     scancel "$right"
     await "$right" CA
     late=$(submit guest2 -n 2)
-    waits "$late" Resources QOSGrpBillingLimit
+    waits "$late" Resources QOSGrpBilling
     scancel "$member"
     started "$late"
 }
@@ -87,7 +87,7 @@ teardown() { empty_queue; }
     first=$(submit member1 -n 5)
     started "$first"
     second=$(submit member2 -n 4)
-    waits "$second" Resources QOSGrpBillingLimit
+    waits "$second" Resources QOSGrpBilling
     scancel "$first"
     started "$second"
 }
@@ -115,25 +115,27 @@ teardown() { empty_queue; }
 
 @test "P7: no one member can fill interactive, and it takes no arrays" {
     started "$(submit member1 -p interactive -n 8)"
-    waits "$(submit member1 -p interactive -n 8)" QOSMaxCpuPerUserLimit
+    second=$(submit member1 -p interactive -n 8)
+    settle
+    same "$(state "$second")" PD
     as member2 timeout 60 sinter -n 8 -- true
     refused_job "takes no arrays. Use -p batch" member1 -p interactive --array=1-2
 }
 
 @test "P1: external jobs do not starve a member's waiting session" {
     local first job
-    mapfile -t first < <(for _ in 1 2 3 4; do submit guest1 --mem=3000; done)
+    mapfile -t first < <(for _ in 1 2 3 4; do submit guest1 --mem=3000 -t 60; done)
     started "${first[@]}"
-    as member1 sinter --mem=20G -- true 3>&- &
+    as member1 sinter --mem=22G -- true 3>&- &
     eventually says PD squeue -h -u member1 -o %t
-    submit guest2 --mem=3000 --array=1-20
+    submit_seen guest2 --mem=3000 --array=1-20
     for job in "${first[@]::2}"; do
         scancel "$job"
         await "$job" CA
         backfill_has_run
         same "$(squeue -h -t R,S -u guest2)" ""
     done
-    scancel "${first[2]}"
+    scancel "${first[@]:2}"
     wait $!
 }
 

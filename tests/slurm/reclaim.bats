@@ -75,6 +75,17 @@ untouched() {
     eventually grep -q "cannot be requeued" "$BATS_TEST_TMPDIR/srun"
 }
 
+@test "P5: a member within a limit on GPUs reclaims one, however they ask" {
+    local request
+    sacctmgr -i modify user member2 set GrpTRES=gres/gpu=1
+    for request in --gpus=1 "-n 1 --gpus-per-task=1"; do
+        started "$(submit guest1 --gres=gpu:2)"
+        # shellcheck disable=SC2086  # several options
+        as member2 timeout 60 sinter $request -- true
+    done
+    sacctmgr -i modify user member2 set GrpTRES=gres/gpu=-1
+}
+
 @test "P6: nothing is killed for a job that is held, dependent, not due or behind another" {
     local victim running
     victim=$(submit guest1 --gres=gpu:2)
@@ -84,7 +95,7 @@ untouched() {
     submit member2 --gres=gpu --dependency="afterany:$running"
     submit member2 --gres=gpu --begin=now+1hour
     untouched "$victim"
-    waits "$(submit member2 --gres=gpu -n 4)" Resources QOSGrpBillingLimit
+    waits "$(submit member2 --gres=gpu -n 4)" Resources QOSGrpBilling
     submit member2 --gres=gpu --nice=900000
     untouched "$victim"
 }
@@ -153,8 +164,10 @@ untouched() {
     job=$(submit member1 --gres=gpu --mem=8000)
     eventually says 1 field "${array}_2" Restarts
     systemctl restart burrod-control
-    scontrol update job "${array}_3" Priority=2100000000
+    scontrol hold "$job"
     started "${array}_3"
+    scontrol release "$job"
+    waits "$job" Resources
     untouched "${array}_1" "${array}_3"
     settle
     cp /tmp/cluster.json /var/lib/burro/cluster.json
@@ -182,9 +195,9 @@ untouched() {
 @test "P6: the next run appends to its steps' output too, and a GPU that is only implied counts" {
     local victim
     # shellcheck disable=SC2016  # for the job's shell
-    victim=$(submit guest1 -n 2 --ntasks-per-gpu=1 --wrap 'echo run; srun -n 1 -o step.out sh -c "echo run \${SLURM_RESTART_COUNT:-0}; sleep 3600"')
+    victim=$(submit guest1 -n 1 --ntasks-per-gpu=1 --wrap 'echo run; srun -n 1 -o step.out sh -c "echo run \${SLURM_RESTART_COUNT:-0}; sleep 3600"')
     eventually grep 'run 0' /home/guest1/step.out
-    as member1 timeout 60 srun --gres=gpu true
+    as member1 timeout 60 srun --gres=gpu:2 true
     restart_now "$victim"
     eventually grep 'run 1' /home/guest1/step.out
     same "$(grep -h ^run /home/guest1/{step,"slurm-$victim"}.out | xargs)" "run 0 run 1 run run"

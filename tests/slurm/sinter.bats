@@ -110,7 +110,7 @@ shows() { eventually on_screen "$1"; }
     type_in 'sinter -p batch'
     shows 'slowed or paused'
     shows '^\(sinter\) '
-    same "$(squeue -h -o '%u %P %l')" "newcomer batch 2:00:00"
+    same "$(squeue -h -o '%u %P %l')" "newcomer batch-ext 2:00:00"
 }
 
 @test "it says what it waits for, and Ctrl-C withdraws the request" {

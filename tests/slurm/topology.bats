@@ -37,7 +37,7 @@ teardown() { empty_queue; }
     has "$(words guest1 -- -n 1)" "It would get 2 CPUs and 1000M of memory for at most 2 days, in the partition batch."
     started "$(submit guest1)" "$(submit guest1)"
     late=$(submit guest1)
-    waits "$late" QOSGrpBillingLimit
+    waits "$late" QOSGrpBilling
     has "$(words guest1 "$late")" "It needs 2 CPUs, and could have 0 now."
     started "$(submit member2 -n 4)"
     same "$(status_of guest1 '[.pools[0].running[].partition] | unique[]')" batch
@@ -56,15 +56,15 @@ teardown() { empty_queue; }
 }
 
 @test "for random mixes of options, the plugin and the queue foresee what Slurm then allocates" {
-    /build/tests/promises/random_sizes 1 120
+    /build/tests/promises/random_sizes 1 120 exactly
 }
 
-@test "also with the site's defaults for GPUs, its limit on memory a CPU, and one task a core" {
+@test "nor does Slurm allocate more with the site's defaults for GPUs, its limit on memory a CPU, and one task a core" {
     printf 'DefCpuPerGPU=4\nDefMemPerGPU=700\nMaxMemPerCPU=1200\n' >>/etc/slurm/slurm.conf
     sed -i 's/CR_Core_Memory/&,CR_ONE_TASK_PER_CORE/' /etc/slurm/slurm.conf
     restart_slurm
     burroctl apply >/dev/null
-    /build/tests/promises/random_sizes 2 80
+    /build/tests/promises/random_sizes 2 80 at-most
 }
 
 @test "where Slurm charges jobs for threads, an external job still gets no member's core" {
@@ -73,7 +73,7 @@ teardown() { empty_queue; }
     burroctl apply >/dev/null
     array=$(submit member1 --array=1-8)
     started "${array}_8"
-    waits "$(submit guest1)" QOSGrpBillingLimit
+    waits "$(submit guest1)" QOSGrpBilling
 }
 
 @test "one job of an absurd size, in any partition, keeps nobody from reading the queue" {

@@ -29,7 +29,7 @@ only_open_project() {
         same "$(why "$user" .state -- "${most[@]}")" WOULD_START
         same "$(why "$user" .state -- "${most[@]}" -n $((most[1] + 1)))" WOULD_WAIT
         job=$(submit "$user" "${most[@]}" -n $((most[1] + 1)))
-        waits "$job" Resources QOSGrpBillingLimit
+        waits "$job" Resources QOSGrpBilling
         scancel "$job"
         job=$(submit "$user" "${most[@]}")
         started "$job"

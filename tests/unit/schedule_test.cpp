@@ -124,7 +124,7 @@ TEST_CASE("in any queue, no job that passes delays the first member's job, and n
         std::erase_if(members,
                       [&](const QueuedJob& job) { return !job.holds_resources() && is_external(jobs.pool, job); });
         Queue after = members;
-        for (const auto& [job, has_passed] : schedule.starts_now) {
+        for (const auto& [job, has_passed, layer] : schedule.starts_now) {
             passes += has_passed ? 1 : 0;
             if (is_external(jobs.pool, *job)) {
                 QueuedJob& started = after.emplace_back(*job);

@@ -96,6 +96,9 @@ public:
     /// The largest job of a track that fits.
     [[nodiscard]] Resources room_for(Track track) const;
 
+    /// The first layer of `interactive`, from 0, that has room for the job; or else the last.
+    [[nodiscard]] std::size_t layer_for(const Footprint& job) const;
+
     /// Notes in `job` the layer that it gets, if it has none yet.
     void take(Footprint& job);
     void release(const Footprint& job);

@@ -78,6 +78,8 @@ struct QueuedJob {
         return holds_resources() && (nodes == node || contains(pool_nodes, node));
     }
     [[nodiscard]] bool is_ready() const { return state == State::pending && wait < Wait::held; }
+    /// Whether Slurm may try no later job while this one waits. Under assoc_limit_stop, a job at a limit counts.
+    [[nodiscard]] bool stops_slurm() const { return is_ready() || wait >= Wait::owner_limit; }
     [[nodiscard]] bool holds_resources() const { return state == State::running || state == State::suspended; }
 };
 

@@ -16,6 +16,7 @@ struct Schedule {
     struct Start {
         const QueuedJob* job = nullptr; ///< A waiting array is listed once for each task.
         bool passes = false;            ///< Slurm would stop at a job ahead of it.
+        std::size_t layer = 0;          ///< Of `interactive`, from 0: the first that has room for it.
     };
     std::vector<Start> starts_now;
 

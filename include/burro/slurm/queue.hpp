@@ -18,6 +18,8 @@ std::optional<Queue> load_queue_if_changed(Timestamp& seen, const Cluster& clust
 Queue load_family(JobId job, const Cluster& cluster = {});
 /// Nothing if it has finished.
 std::optional<QueuedJob> load_job(JobId job);
+/// The record that stands for a task which has none of its own yet.
+std::optional<JobId> record_of_waiting_task(JobId array, unsigned task);
 
 std::vector<Reservation> load_reservations(const Machine& machine);
 

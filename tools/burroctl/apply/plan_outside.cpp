@@ -1,6 +1,7 @@
 #include "plan_outside.hpp"
 
 #include "burro/report/report.hpp"
+#include "burro/setup/accounting.hpp"
 #include "burro/setup/outside.hpp"
 #include "burro/setup/slurm_files.hpp"
 #include "burro/slurm/accounting.hpp"
@@ -28,6 +29,15 @@ Strings recent_users_without_accounts(const People& people) {
     return {users.begin(), users.end()};
 }
 
+/// An apply that was rolled back leaves the pool's own QOS and accounts behind.
+Strings sites_holders_of_limits(const Cluster& cluster) {
+    Strings holders = slurm::holders_of_limits();
+    for (const auto& ours : setup::design_accounting(cluster)) {
+        std::erase(holders, ours.name);
+    }
+    return holders;
+}
+
 } // namespace
 
 Strings plan_outside(const Plan& plan, const Cluster& cluster, const Path& slurm_conf, const setup::FileTexts& texts,
@@ -49,7 +59,7 @@ Strings plan_outside(const Plan& plan, const Cluster& cluster, const Path& slurm
     const bool asks_controller = plan.reload != setup::Reload::none && host.runs_slurmctld;
     const setup::SiteRecords records{
         [&] { return plan.groundwork ? Strings{} : recent_users_without_accounts(people); },
-        [&] { return plan.groundwork ? Strings{} : slurm::holders_of_limits(); }};
+        [&] { return plan.groundwork ? Strings{} : sites_holders_of_limits(cluster); }};
     return setup::changes_outside(
         cluster, host, {slurm_conf, setup::site_reader(read_from_disk)},
         configuration(before, asks_controller ? live_settings() : before.globals(), read_from_disk,

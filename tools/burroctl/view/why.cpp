@@ -87,12 +87,11 @@ const QueuedJob* find_job(const Queue& queue, const JobName& name) {
         }
         found = is_whole && job.label.starts_with(text + '_') && found == nullptr ? &job : found;
     }
-    if (found != nullptr || is_whole) {
+    if (name.part != JobName::Part::task || queue.empty()) {
         return found;
     }
-    const FoundReports records = find_reports(name);
-    const JobRecord& record = records.reports.front().job;
-    const auto waiting = record.end ? queue.end() : std::ranges::find(queue, record.id, &QueuedJob::id);
+    const auto waiting =
+        std::ranges::find(queue, slurm::record_of_waiting_task(name.id, name.index).value_or(JobId{}), &QueuedJob::id);
     return waiting == queue.end() ? nullptr : &*waiting;
 }
 

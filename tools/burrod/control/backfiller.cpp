@@ -6,6 +6,7 @@
 #include "burro/slurm/queue.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace burro {
 namespace {
@@ -39,12 +40,47 @@ bool lets_any_pass(const Schedule& schedule) {
            std::ranges::any_of(schedule.starts_now, &Schedule::Start::passes);
 }
 
-/// Slurm's backfill cannot foresee the memory of a job that it could pause, so it keeps none for a member's job.
-void defer_external_jobs(const Scene& scene, const Schedule& schedule) {
+/// With the gang scheduler each layer of `interactive` is a partition, and Slurm gives up on a job at the first full
+/// one.
+void choose_layers(const Pool& pool, const Queue& queue, const Schedule& schedule) {
+    const Strings layers = pool.interactive_partitions();
+    for (const auto& job : queue) {
+        if (layers.size() == 1 || job.state != QueuedJob::State::pending || !job.stops_slurm() ||
+            job.wait == QueuedJob::Wait::untried || track_of(pool, job) != Track::interactive) {
+            continue;
+        }
+        const auto start = std::ranges::find(schedule.starts_now, &job, &Schedule::Start::job);
+        const bool claims = schedule.claimant && schedule.claimant->job == &job;
+        const std::string layer = start != schedule.starts_now.end() ? layers.at(start->layer)
+                                  : claims                           ? layers.at(schedule.claimant->layer)
+                                                                     : std::string(job.first_partition());
+        if (job.partition != layer) {
+            try_or_log(fmt::format("job {}", job.label), [&] { slurm::move_to_partition(job.id, layer); });
+        }
+    }
+}
+
+/// Slurm's backfill takes the memory of a job that it could suspend to be free, so it keeps none for a member's job.
+/// The jobs that it would let pass get a begin time, which runs out by itself.
+void defer_passing_jobs(const Pool& pool, Queue queue) {
+    for (auto& job : queue) {
+        if (job.wait == QueuedJob::Wait::begin_time && job.eligible <= now() + deferral) {
+            job.wait = QueuedJob::Wait::turn;
+        }
+    }
+    const Schedule schedule = schedule_now(slurm::load_scene(pool, queue));
+    const Lines lines = line_up(pool, queue);
     int updates = 0;
-    for (const auto* job : line_up(scene.pool, scene.queue).external) {
-        if (schedule.delays.contains(job->id) && ++updates <= most_updates) {
-            slurm::set_begin_time(job->id, scene.now + deferral);
+    for (const Jobs& line : {lines.members, lines.external}) {
+        for (const auto* job : line | std::views::take(backfill_depth)) {
+            // A member's job loses its age by this, so it is left alone until it fits.
+            const bool would_pass = is_external(pool, *job)
+                                        ? std::ranges::count(schedule.starts_now, job, &Schedule::Start::job) == 0
+                                        : schedule.delays.contains(job->id);
+            if (would_pass && job->is_ready() && job->eligible < now() + deferral / 2 && ++updates <= most_updates) {
+                try_or_log(fmt::format("job {}", job->label),
+                           [&] { slurm::set_begin_time(job->id, now() + deferral); });
+            }
         }
     }
 }
@@ -77,11 +113,12 @@ void Backfiller::act(const Pool& pool, const Queue& queue, const Schedule& sched
     if (const QueuedJob* job = overdue_job({pool, queue, now()})) {
         lend(*job, Rank::overdue);
     }
+    choose_layers(pool, queue, schedule);
     if (lets_any_pass(schedule)) {
         const Schedule checked = schedule_now(slurm::load_scene(pool, queue));
-        for (const auto& [job, passes] : checked.starts_now) {
-            if (passes) {
-                lend(*job, Rank::backfilled);
+        for (const auto& start : checked.starts_now) {
+            if (start.passes) {
+                lend(*start.job, Rank::backfilled);
             }
         }
         if (checked.claimant && checked.claimant->passes) {
@@ -102,9 +139,8 @@ void Backfiller::act(const Pool& pool, const Queue& queue, const Schedule& sched
             change_rank(pool, job, rank);
         }
     }
-    if (const Scene scene{pool, queue, now()};
-        pool.uses_gang() && !schedule.delays.empty() && member_waits_for_memory(scene)) {
-        defer_external_jobs(scene, schedule);
+    if (pool.uses_gang() && member_waits_for_memory({pool, queue, now()})) {
+        defer_passing_jobs(pool, queue);
     }
 }
 

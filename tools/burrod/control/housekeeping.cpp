@@ -26,7 +26,7 @@ void move_waiting_jobs(const Pool& pool, const Queue& queue) {
                                          {Track::interactive, pool.interactive_partitions()}};
     for (const auto& job : queue) {
         const auto track = job.state == QueuedJob::State::pending ? track_of(pool, job) : std::nullopt;
-        if (track && job.partition != homes.at(*track).front() &&
+        if (track && !contains(homes.at(*track), job.partition) &&
             !std::ranges::is_permutation(split_list(job.partition), homes.at(*track))) {
             slurm::move_to_partition(job.id, join(homes.at(*track), ","));
         }

@@ -17,6 +17,13 @@ const char* what_it_borrows(const QueuedJob& victim) {
     return victim.gpus.empty() ? "memory" : "GPU";
 }
 
+/// Whether Slurm has tried the job, and found it within all of its limits. While GPUs are short, Slurm may hold all of
+/// the node's against the limit of a job with --gpus, so there the schedule's own count decides.
+bool lacks_only_resources(const QueuedJob& job) {
+    return job.wait == QueuedJob::Wait::resources ||
+           (job.wait == QueuedJob::Wait::owner_limit && job.reason.find("GRES") != std::string::npos);
+}
+
 std::string fate_of(const QueuedJob& victim) {
     return victim.requeueable ? "The job is requeued: it will start again from the beginning, and add to this output."
                               : "The job cannot be requeued, so it is cancelled.";
@@ -35,7 +42,7 @@ void evict(const Pool& pool, const QueuedJob& victim, const QueuedJob& claimant)
 } // namespace
 
 Reclaimer::Notice Reclaimer::give_notice(const Pool& pool, const QueuedJob& victim) {
-    Notice notice{.warn_at = now() + pool.policy.gpu.reclaim_grace, .is_requeueable = victim.requeueable};
+    Notice notice{.given = now(), .is_requeueable = victim.requeueable};
     // A job that cannot be asked or told must still give way.
     const auto subject = fmt::format("job {}", raw(victim.id));
     try_or_log(subject, [&] {
@@ -44,8 +51,7 @@ Reclaimer::Notice Reclaimer::give_notice(const Pool& pool, const QueuedJob& vict
                                                    : victim.gpus.empty() ? memory_reclaim_comment
                                                                          : gpu_reclaim_comment);
     });
-    const Seconds ahead = notice.warning ? std::min(notice.warning->ahead, longest_warning) : 0s;
-    notice.end_at = notice.warn_at + ahead;
+    const Seconds ahead = notice.time_to_save = notice.warning ? std::min(notice.warning->ahead, longest_warning) : 0s;
     if (const Seconds left = pool.policy.gpu.reclaim_grace + ahead; left > 0s) {
         try_or_log(subject, [&] {
             slurm::tell(
@@ -67,12 +73,12 @@ void Reclaimer::follow_up(const Queue& queue, const Jobs& victims) {
         if (std::ranges::count(victims, id, &QueuedJob::id) > 0) {
             return false;
         }
-        if (!notice.is_warned) {
+        if (!notice.warned) {
             return true;
         }
         const auto job = std::ranges::find(queue, id, &QueuedJob::id);
         if (job != queue.end() && job->state != QueuedJob::State::pending) {
-            return job->holds_resources() && now() > notice.end_at + longest_warning;
+            return job->holds_resources() && now() > *notice.warned + notice.time_to_save + longest_warning;
         }
         if (job != queue.end() || (notice.is_requeueable && slurm::requeue_if_ended(id))) {
             count_one(Tally::requeued_for_gpu);
@@ -90,10 +96,9 @@ void Reclaimer::act(const Cluster& cluster, const Pool& pool, bool has_claim) {
     const Queue queue = queues_by_pool({pool}, slurm::load_queue(cluster)).at(pool.policy.pool);
     const Schedule schedule = schedule_now(slurm::load_scene(pool, queue));
     m_claims.update(pool, queue);
-    // Only this reason shows that Slurm has tried the job, and found it within all of its limits.
     const QueuedJob* claimant = schedule.claimant ? schedule.claimant->job : nullptr;
-    const bool is_due = claimant != nullptr && claimant->wait == QueuedJob::Wait::resources &&
-                        m_claims.allows(*claimant, schedule.victims);
+    const bool is_due =
+        claimant != nullptr && lacks_only_resources(*claimant) && m_claims.allows(*claimant, schedule.victims);
     const Jobs victims = is_due ? schedule.victims : Jobs{};
     follow_up(queue, victims);
 
@@ -103,16 +108,20 @@ void Reclaimer::act(const Cluster& cluster, const Pool& pool, bool has_claim) {
             m_notices[victim->id] = give_notice(pool, *victim);
         }
         Notice& notice = m_notices[victim->id];
-        end_at = std::max(end_at, notice.end_at);
-        if (!notice.warning || now() < notice.warn_at) {
+        const Timestamp warn_at = notice.given + pool.policy.gpu.reclaim_grace;
+        end_at = std::max(end_at, notice.warned.value_or(notice.warning ? std::max(warn_at, now()) : warn_at) +
+                                      notice.time_to_save);
+        if (!notice.warning || now() < warn_at) {
             continue;
         }
         m_claims.record(*claimant, victims);
+        const bool is_first_warning = !notice.warned;
+        notice.warned = notice.warned.value_or(now());
         try_or_log(fmt::format("job {}", raw(victim->id)), [&] {
             if (victim->state == QueuedJob::State::suspended) {
                 slurm::wake(victim->id, pool.machine.name);
             }
-            if (!std::exchange(notice.is_warned, true)) {
+            if (is_first_warning) {
                 slurm::send(*notice.warning, victim->id);
             }
         });

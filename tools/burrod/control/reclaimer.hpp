@@ -17,9 +17,9 @@ private:
     /// A victim's way out: the policy's grace, then its own signal and the time to act on it, then SIGTERM.
     struct Notice {
         std::optional<slurm::Warning> warning;
-        Timestamp warn_at;
-        Timestamp end_at;
-        bool is_warned = false;
+        Timestamp given;
+        Seconds time_to_save{};
+        std::optional<Timestamp> warned;
         bool is_requeueable = false;
     };
 
