@@ -24,7 +24,9 @@ QueuedJob::Wait wait_of(const slurm_job_info_t& job, const Pool* pool) {
         return Wait::held;
     }
     if (timestamp(job.eligible_time) > now()) {
-        return Wait::begin_time;
+        const bool is_deferred = pool != nullptr && pool->uses_gang() && job.state_reason != WAIT_DEPENDENCY &&
+                                 timestamp(job.eligible_time) <= now() + deferral;
+        return is_deferred ? Wait::turn : Wait::begin_time;
     }
     switch (job.state_reason) {
     case WAIT_RESOURCES:

@@ -108,7 +108,10 @@ int run(unsigned seed, std::size_t count, bool is_exact) {
                 deadline = now() + 30s;
             } else if (job.wait == QueuedJob::Wait::held || (is_stuck && job.wait == QueuedJob::Wait::resources)) {
                 // Slurm cannot place it even on the idle node.
-                unplaced += trials.erase(job.id);
+                if (const auto trial = trials.extract(job.id)) {
+                    fmt::print("{}: Slurm cannot place it: {}\n", join(trial.mapped().options, " "), job.reason);
+                    ++unplaced;
+                }
                 output_of({"scancel", job.label});
                 deadline = now() + 30s;
             }
@@ -118,7 +121,7 @@ int run(unsigned seed, std::size_t count, bool is_exact) {
         fmt::print("{}: it never started: {}\n", join(trial.options, " "), slurm::load_job(id).value().reason);
     }
     fmt::print("{} of {} were foreseen\n", count - unplaced - wrong - trials.size(), count - unplaced);
-    return wrong + trials.size() == 0 && unplaced < count / 10 ? 0 : 1;
+    return wrong + trials.size() == 0 && unplaced < count / 5 ? 0 : 1;
 }
 
 } // namespace

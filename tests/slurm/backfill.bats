@@ -56,14 +56,14 @@ passing_external() {
 }
 
 @test "a job that passes keeps its size, however it asks for its tasks" {
-    local job
+    local job tasks
     started "$(submit member1 -n 4)"
     waits "$(submit member2 -n 8 --gres=gpu)" Resources QOSGrpBilling
     for request in "--gpus=2 --ntasks-per-gpu=1" "-N1 -n2 --ntasks-per-node=4"; do
         # shellcheck disable=SC2086  # several options
-        job=$(submit member1 -t 60 --nice=900000 $request)
+        job=$(submit member1 -t 60 --nice=900000 $request) tasks=$(field "$(submit member1 --hold $request)" NumTasks)
         started "$job"
-        same "$(field "$job" NumTasks)" 2
+        same "$(field "$job" NumTasks)" "$tasks"
         scancel "$job"
     done
     eventually no_rank_is_lent

@@ -44,13 +44,13 @@ teardown() { empty_queue; }
 }
 
 @test "no report blames a serial job for its core's second thread" {
-    job=$(submit guest1 --wrap 'timeout 6 sh -c "while :; do :; done"; true')
+    job=$(submit guest1 --wrap 'sh -c "ulimit -t 4; while :; do :; done"; true')
     await "$job" CD
     eventually says COMPLETED sacct -nj "$job.batch"
     same "$(row "$(<"/home/guest1/slurm-$job.out")" 'Cores asked for')" "1 (the rest are second threads)"
     promseff -j "$job" --json | jq -e '.cpus == 2 and (.cpu_efficiency_percent * .running_seconds / 100 / .cpu_seconds | . > 0.9 and . < 1.1)'
     run -0 rseff --partition batch --since d=1 --format JobID,CPUEff,TotalCPU,ElapsedRaw --parsable "$job"
-    awk -F'|' 'NR == 2 { split($3, t, ":"); exit !($2 * $4 / 100 > 0.7 * t[2]) }' <<<"$output"
+    awk -F'|' 'NR == 2 { split($3, t, ":"); exit !($2 * $4 / 100 > 0.9 * int(t[2])) }' <<<"$output"
     has "$(rseff --since d=1 --group-by partition --parsable)" 'batch|'
     [[ $(rseff --since d=1 --group-by partition) != *batch-ext* ]]
 }

@@ -6,6 +6,9 @@
 
 namespace burro {
 
+/// Under time slicing, `burrod control` keeps a job waiting with a begin time this far ahead.
+inline constexpr Seconds deferral{10};
+
 /// A job that slurmctld has not finished with. A waiting array is one job, the size of a task.
 struct QueuedJob {
     enum class State { pending, running, suspended, completing };

@@ -16,7 +16,6 @@ using namespace std::chrono_literals;
 /// Slurm tries a changed job within batch_sched_delay, 3 s by default.
 constexpr auto time_to_start = 6s;
 constexpr auto time_to_retry = 30s;
-constexpr auto deferral = 10s;
 /// Each update takes slurmctld's write lock.
 constexpr int most_updates = 100;
 
@@ -62,12 +61,7 @@ void choose_layers(const Pool& pool, const Queue& queue, const Schedule& schedul
 
 /// Slurm's backfill takes the memory of a job that it could suspend to be free, so it keeps none for a member's job.
 /// The jobs that it would let pass get a begin time, which runs out by itself.
-void defer_passing_jobs(const Pool& pool, Queue queue) {
-    for (auto& job : queue) {
-        if (job.wait == QueuedJob::Wait::begin_time && job.eligible <= now() + deferral) {
-            job.wait = QueuedJob::Wait::turn;
-        }
-    }
+void defer_passing_jobs(const Pool& pool, const Queue& queue) {
     const Schedule schedule = schedule_now(slurm::load_scene(pool, queue));
     const Lines lines = line_up(pool, queue);
     int updates = 0;
