@@ -344,6 +344,16 @@ private:
     std::size_t m_starts = 0;
 };
 
+/// Whether the first of the members' interactive or batch jobs lacks some memory, and at most `most`.
+bool lacks_memory(const Scene& scene, const Lines& lines, Bytes most) {
+    const Resources free = NodeCapacity(scene, lines.running).room_for(Track::member_batch);
+    std::set<Track> seen;
+    return std::ranges::any_of(lines.members, [&](const QueuedJob* job) {
+        return job->is_ready() && seen.insert(*track_of(scene.pool, *job)).second && scene.pool.policy.memory.enforce &&
+               job->memory > free.memory && job->memory - free.memory <= most;
+    });
+}
+
 } // namespace
 
 Schedule schedule_now(const Scene& scene) {
@@ -379,13 +389,16 @@ Schedule forecast(const Scene& scene, const Jobs& wanted) {
 }
 
 bool member_waits_for_memory(const Scene& scene) {
+    return lacks_memory(scene, line_up(scene.pool, scene.queue), scene.pool.machine.memory);
+}
+
+bool member_waits_for_external_memory(const Scene& scene) {
     const Lines lines = line_up(scene.pool, scene.queue);
-    const Resources free = NodeCapacity(scene, lines.running).room_for(Track::member_batch);
-    std::set<Track> seen;
-    return std::ranges::any_of(lines.members, [&](const QueuedJob* job) {
-        return job->is_ready() && seen.insert(*track_of(scene.pool, *job)).second && scene.pool.policy.memory.enforce &&
-               job->memory > free.memory;
-    });
+    Resources external;
+    for (const auto* job : lines.running) {
+        external += is_external(scene.pool, *job) ? resources_of(*job) : Resources{};
+    }
+    return lacks_memory(scene, lines, external.memory);
 }
 
 const QueuedJob* overdue_job(const Scene& scene) {

@@ -66,6 +66,18 @@ gets_share() {
     eventually weighs "$external" 556 600
 }
 
+@test "an external job's limit does not grow while a member waits for its memory" {
+    local external member waiting
+    external=$(busy guest1 2 -n 2 -t 30 --mem=1400)
+    waiting=$(submit member2 -p interactive --mem=2500)
+    waits "$waiting" Resources
+    member=$(busy member1 2 -n 2 -t 10 --mem=100)
+    eventually limit_is "$member" 00:11:00
+    limit_is "$external" 00:30:00
+    scancel "$waiting"
+    eventually limit_is "$external" 00:31:00
+}
+
 @test "the policy sets the share, and a limit never grows into a reservation" {
     local external member
     with_policy 'weighted:\n  member_share: 70%'

@@ -37,6 +37,8 @@ Schedule forecast(const Scene& scene, const Jobs& wanted = {});
 
 /// Whether the first of the members' interactive or batch jobs lacks memory.
 bool member_waits_for_memory(const Scene& scene);
+/// The same, if it lacks no more than external jobs hold.
+bool member_waits_for_external_memory(const Scene& scene);
 
 /// The member's CPU job that has let GPU jobs go first for as long as the policy allows, or null.
 const QueuedJob* overdue_job(const Scene& scene);

@@ -133,7 +133,7 @@ void Backfiller::act(const Pool& pool, const Queue& queue, const Schedule& sched
             change_rank(pool, job, rank);
         }
     }
-    if (pool.uses_gang() && member_waits_for_memory({pool, queue, now()})) {
+    if (pool.uses_gang() && member_waits_for_external_memory({pool, queue, now()})) {
         defer_passing_jobs(pool, queue);
     }
 }
