@@ -13,7 +13,7 @@ std::string ask_through_port(const Cluster& cluster, std::string_view request, s
         throw Unreachable("this host does not know SlurmUser, {}", cluster.slurm_user);
     }
     const auto port = static_cast<std::uint16_t>(cluster.control_port().value_or(0));
-    return burro::ask(RemoteServer{cluster.controller, port, slurm_user->uid}, request, timeout);
+    return burro::ask(RemoteServer{cluster.controller, port, slurm_user->uid, cluster.munge_socket}, request, timeout);
 }
 
 } // namespace

@@ -78,14 +78,14 @@ std::string address_of_peer(const Fd& connection) {
 }
 
 /// The server sends its nonce; the client its own, and the sealed request; the server the sealed reply.
-void answer(const Fd& client, std::shared_ptr<void> place, ConnectionCounts& users, const RequestHandler& handler) {
+void answer(const Fd& client, const std::string& munge_socket, std::shared_ptr<void> place, ConnectionCounts& users, const RequestHandler& handler) {
     const auto deadline = Clock::now() + client_patience;
     auto nonces = make_nonce();
     send_bytes(client, nonces, deadline);
     nonces += receive_bytes(client, nonce_size, deadline);
     std::optional<Uid> caller;
     const auto reply = outcome_of([&] {
-        const auto request = unseal(receive_message(client, sealed_request_limit, deadline), "request " + nonces);
+        const auto request = unseal(munge_socket, receive_message(client, sealed_request_limit, deadline), "request " + nonces);
         caller = request.sender;
         place = caller == Uid::root ? nullptr : users.admit(std::to_string(raw(*caller)));
         if (!place && caller != Uid::root) {
@@ -93,7 +93,7 @@ void answer(const Fd& client, std::shared_ptr<void> place, ConnectionCounts& use
         }
         return handler(*caller, request.message);
     });
-    const auto sealed = seal(reply, "reply " + nonces, caller);
+    const auto sealed = seal(munge_socket, reply, "reply " + nonces, caller);
     send_message(client, sealed, Clock::now() + client_patience);
 }
 
@@ -111,9 +111,9 @@ std::string ask(const RemoteServer& server, std::string_view request, std::chron
         const Fd connection = connect_to(server, std::min(deadline, start + connect_patience));
         const auto own = make_nonce();
         const auto nonces = receive_bytes(connection, nonce_size, deadline) + own;
-        send_message(connection, own + seal(request, "request " + nonces, server.user), deadline);
+        send_message(connection, own + seal(server.munge_socket, request, "request " + nonces, server.user), deadline);
         if (const auto sealed = receive_message(connection, default_read_limit, deadline); !sealed.empty()) {
-            reply = unseal(sealed, "reply " + nonces);
+            reply = unseal(server.munge_socket, sealed, "reply " + nonces);
         }
     } catch (const std::system_error& error) {
         throw Unreachable("burrod does not answer on {}: {}", place, error.code().message());
@@ -127,14 +127,14 @@ std::string ask(const RemoteServer& server, std::string_view request, std::chron
     return outcome_in(reply.message, place);
 }
 
-void serve(std::uint16_t port, const RequestHandler& handler, const std::function<bool()>& wanted) {
+void serve(std::uint16_t port, const std::string& munge_socket, const RequestHandler& handler, const std::function<bool()>& wanted) {
     const Fd listener = listen_on(port);
     const auto hosts = std::make_shared<ConnectionCounts>(strangers_per_host);
     const auto users = std::make_shared<ConnectionCounts>(connections_per_user);
     const auto admit = [&](const Fd& connection) -> Conversation {
         auto place = hosts->admit(address_of_peer(connection));
-        return !place ? Conversation{} : [&handler, users, place](const Fd& client) mutable {
-            answer(client, std::move(place), *users, handler);
+        return !place ? Conversation{} : [&handler, munge_socket, users, place](const Fd& client) mutable {
+            answer(client, munge_socket, std::move(place), *users, handler);
         };
     };
     while (wanted()) {

@@ -22,19 +22,22 @@ constexpr std::size_t longest_credential = piece_size * 3 / 2;
 using Context = std::unique_ptr<munge_ctx, decltype(&munge_ctx_destroy)>;
 using Allocated = std::unique_ptr<void, decltype(&std::free)>;
 
-Context make_context() {
-    Context context(munge_ctx_create(), munge_ctx_destroy);
-    if (!context) {
-        throw std::bad_alloc();
-    }
-    return context;
-}
-
 void check(munge_err_t status, const Context& context) {
     if (status != EMUNGE_SUCCESS) {
         const char* detail = munge_ctx_strerror(context.get());
         throw Error("munge: {}", detail != nullptr ? detail : munge_strerror(status));
     }
+}
+
+Context make_context(const std::string& socket) {
+    Context context(munge_ctx_create(), munge_ctx_destroy);
+    if (!context) {
+        throw std::bad_alloc();
+    }
+    if (!socket.empty()) {
+        check(munge_ctx_set(context.get(), MUNGE_OPT_SOCKET, socket.c_str()), context);
+    }
+    return context;
 }
 
 std::string heading(std::string_view occasion, std::size_t piece, std::size_t pieces) {
@@ -51,8 +54,8 @@ std::string make_nonce() {
     return fmt::format("{:016x}{:016x}", bits[0], bits[1]);
 }
 
-std::string seal(std::string_view message, std::string_view occasion, std::optional<Uid> reader) {
-    const auto context = make_context();
+std::string seal(const std::string& munge_socket, std::string_view message, std::string_view occasion, std::optional<Uid> reader) {
+    const auto context = make_context(munge_socket);
     if (reader) {
         check(munge_ctx_set(context.get(), MUNGE_OPT_UID_RESTRICTION, static_cast<uid_t>(*reader)), context);
     }
@@ -68,7 +71,7 @@ std::string seal(std::string_view message, std::string_view occasion, std::optio
     return join(credentials, "\n");
 }
 
-Unsealed unseal(std::string_view sealed, std::string_view occasion) {
+Unsealed unseal(const std::string& munge_socket, std::string_view sealed, std::string_view occasion) {
     if (std::cmp_greater(std::ranges::count(sealed, '\n'), sealed.size() / piece_size)) {
         throw Error("the message is not a munge credential");
     }
@@ -78,7 +81,7 @@ Unsealed unseal(std::string_view sealed, std::string_view occasion) {
         if (!credentials[i].starts_with("MUNGE:") || credentials[i].size() > longest_credential) {
             throw Error("the message is not a munge credential");
         }
-        const auto context = make_context();
+        const auto context = make_context(munge_socket);
         void* payload = nullptr;
         int size = 0;
         uid_t sender = 0;

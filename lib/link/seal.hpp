@@ -13,7 +13,7 @@ inline constexpr std::size_t nonce_size = 32;
 std::string make_nonce();
 
 /// `occasion` ties the message to one use. Only `reader`, if given, can open it. Throws Error if munged fails.
-std::string seal(std::string_view message, std::string_view occasion, std::optional<Uid> reader);
+std::string seal(const std::string& munge_socket, std::string_view message, std::string_view occasion, std::optional<Uid> reader);
 
 struct Unsealed {
     Uid sender{};
@@ -21,6 +21,6 @@ struct Unsealed {
 };
 
 /// Throws Error unless all of it is genuine, of one sender and for this occasion.
-Unsealed unseal(std::string_view sealed, std::string_view occasion);
+Unsealed unseal(const std::string& munge_socket, std::string_view sealed, std::string_view occasion);
 
 } // namespace burro

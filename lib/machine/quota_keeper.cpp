@@ -90,7 +90,14 @@ std::map<Uid, Bytes> QuotaKeeper::wanted(const Pool& pool, const Disk& disk,
             users.push_back({uid, account.used, user == UserClass::external});
         }
     }
-    return quotas_for(users, disk.per_user, disk.external_share);
+    auto quotas = quotas_for(users, disk.per_user, disk.external_share);
+    // A name service that is down can answer that there is no such user.
+    for (const auto& [uid, account] : accounts) {
+        if (m_records[disk.mount_point].contains(uid) && !quotas.contains(uid) && account.quota.hard.count > 0 && !find_user(uid)) {
+            quotas[uid] = account.quota.hard;
+        }
+    }
+    return quotas;
 }
 
 void QuotaKeeper::settle(const Path& mount_point, const std::map<Uid, Bytes>& wanted,

@@ -35,6 +35,12 @@ void find_controller(const Settings& site, const Host& host, Cluster& cluster) {
     if (const auto user = value_of(site, "SlurmUser"); !user.empty()) {
         cluster.slurm_user = user;
     }
+    // A lone path is the socket too.
+    for (const auto& item : split_list(value_of(site, "AuthInfo"))) {
+        if (item.starts_with("socket=") || item.starts_with('/')) {
+            cluster.munge_socket = item.substr(item.starts_with('/') ? 0 : item.find('=') + 1);
+        }
+    }
     cluster.here.is_controller = controllers.empty() || is_controller(site, host.name) || host.runs_slurmctld;
     cluster.here.is_backup = is_controller(site, host.name) && !controllers.front().is(host.name);
 }

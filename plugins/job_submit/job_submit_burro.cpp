@@ -3,6 +3,7 @@
 #include "burro/link/paths.hpp"
 #include "burro/link/published.hpp"
 #include "burro/link/tally.hpp"
+#include "burro/link/watched_snapshot.hpp"
 #include "burro/machine/reboot.hpp"
 #include "burro/policy/inquiry.hpp"
 #include "burro/policy/routing.hpp"
@@ -11,7 +12,6 @@
 #include "burro/slurm/job_description.hpp"
 #include "folder_watch.hpp"
 #include "recent_submissions.hpp"
-#include "watched_snapshot.hpp"
 
 #include <fmt/core.h>
 #include <slurm/slurm_errno.h>
@@ -39,6 +39,17 @@ struct Published {
     std::map<const Pool*, Reboot> reboots;
 };
 
+/// A failure is logged once.
+template <typename Value>
+std::shared_ptr<const Value> read(WatchedSnapshot<Value>& snapshot) {
+    const std::string before = snapshot.failure();
+    auto value = snapshot.current();
+    if (!snapshot.failure().empty() && snapshot.failure() != before) {
+        slurm_error("job_submit/burro: %s", snapshot.failure().c_str());
+    }
+    return value;
+}
+
 Published published() {
     static WatchedSnapshot<Cluster> cluster(paths::cluster_snapshot, published_cluster);
     static WatchedSnapshot<Rosters> rosters(paths::roster_snapshot, published_rosters);
@@ -46,8 +57,8 @@ Published published() {
     static Published latest;
     static std::mutex mutex;
     const std::lock_guard lock(mutex);
-    if (folders.has_changed()) {
-        latest = {cluster.current(), rosters.current()};
+    if (folders.has_changed() || cluster.is_retry_due() || rosters.is_retry_due()) {
+        latest = {read(cluster), read(rosters)};
         for (const Pool& pool : latest.cluster ? std::span(latest.cluster->pools) : std::span<const Pool>()) {
             if (const auto reboot = machine::published_reboot(machine::reboot_notice_of(*latest.cluster, pool))) {
                 latest.reboots.emplace(&pool, *reboot);

@@ -224,6 +224,16 @@ before_controller_starts() {
     done
 }
 
+@test "a change of profile that is rolled back costs nobody their account" {
+    local before
+    before=$(fingerprint)
+    policy 'profile: project\nproject:\n  groups: [project]'
+    before_controller_starts "grep -q burro-long /etc/slurm/burro.conf && echo JobSubmitPlugins=absent >>/etc/slurm/burro.conf"
+    run -1 burroctl apply --yes
+    has "$output" "rolled back"
+    same "$(fingerprint | grep '|guest')" "$(grep '|guest' <<<"$before")"
+}
+
 @test "the profile can change" {
     for profile in public project open-project; do
         policy "profile: $profile\nproject:\n  groups: [project]"

@@ -88,3 +88,16 @@ verdict_of() {
     run -2 burroctl check slurm
     has "$output" 'slurmctld does not answer'
 }
+
+@test "check finds a periodic task that keeps failing, and a daemon that stops leaves none behind" {
+    burroctl check tasks
+    systemctl stop slurmctld
+    eventually bash -c '! burroctl check tasks'
+    run -2 burroctl check tasks
+    has "$output" "The task 'queue' of burrod-control has not succeeded for"
+    systemctl start slurmctld
+    eventually burroctl check tasks
+    systemctl stop burrod-node
+    [[ ! -e /run/burrod-node/tasks.json ]]
+    systemctl start burrod-node
+}

@@ -98,3 +98,11 @@ is_closed() { ! listens "$@"; }
     has "$(at login member1 slurm_addme)" "already enrolled"
     eventually is_attended node1
 }
+
+@test "munge's socket is the one that AuthInfo names" {
+    for host in burro login node1; do on "$host" ln /run/munge/munge.socket.2 /run/munge/other; done
+    on login rm /run/munge/munge.socket.2
+    printf 'AuthInfo=socket=/run/munge/other\nAccountingStoragePass=/run/munge/other\n' >>/etc/slurm/slurm.conf
+    for host in burro login; do on "$host" burroctl apply --yes >/dev/null; done
+    has "$(at login member1 slurm_addme)" "already enrolled"
+}

@@ -24,6 +24,17 @@ setup_file() {
     same "$(on login ss -Hltn 'sport = :6821')" ""
 }
 
+@test "a backup that still has the last policy moves no user back" {
+    cp /etc/slurm/burro.yaml /tmp/policy
+    sed -i 's/groups: .project./groups: [project, guest2]/' /etc/slurm/burro.yaml
+    burroctl apply --yes
+    backup_knows() { on login jq -e ".pools.burro.members | index($(id -u guest2))" /var/lib/burro/control/roster.json; }
+    eventually backup_knows
+    run ! on login grep guest2 /var/log/burrod-control.log
+    cp /tmp/policy /etc/slurm/burro.yaml
+    burroctl apply --yes
+}
+
 @test "after a takeover, the rules hold, a newcomer is known and GPUs are reclaimed" {
     as newcomer slurm_addme
     victim=$(submit guest1 -p batch --gres=gpu:2)

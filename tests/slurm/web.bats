@@ -76,6 +76,12 @@ within() {
     same "$(cut -d ' ' -f 1 <<<"$output" | sort -u | xargs)" nvidia_gpu_jobId
 }
 
+@test "the metrics say when reclaim last succeeded" {
+    local time
+    time=$(metrics | awk '/^burro_task_last_success.*task="reclaim"/ { printf "%d", $2 }')
+    ((time > $(date +%s) - 60))
+}
+
 @test "silent clients hold up neither others nor GPU reclaim, which is counted with the refusals" {
     victim=$(submit guest2 --gres=gpu:1)
     started "$victim"

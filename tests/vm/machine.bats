@@ -25,6 +25,16 @@ teardown() {
     same "$(burroctl apply --json | jq .changed)" false
 }
 
+@test "each daemon feeds systemd's watchdog" {
+    local unit before
+    fed_at() { systemctl show --value -p WatchdogTimestampMonotonic "$unit"; }
+    is_fed_again() { (($(fed_at) > before)); }
+    for unit in burrod-control burrod-node burro-machine; do
+        before=$(fed_at)
+        eventually is_fed_again
+    done
+}
+
 @test "logins: a user gets 0.75 of a core; root, admins, system accounts and sinter have no cap" {
     share=$(login member1 "$spin")
     echo "share: $share"
@@ -185,6 +195,16 @@ teardown() {
         rm "$disk"/{one,two}
     done
     quota_is guest2 /scratch 3
+
+    # The name service forgets a user, who keeps the quota.
+    uid=$(id -u member2)
+    sed -i.good '/^member2:/d' /etc/passwd
+    setquota -u member1 0 0 0 0 /scratch
+    systemctl restart burro-machine
+    eventually quota_is member1 /scratch 10
+    run repquota -n /scratch
+    mv /etc/passwd{.good,}
+    grep -E "^#$uid .* 10240 " <<<"$output"
 
     systemctl stop burro-machine
     setquota -u guest1 0 0 0 0 /scratch

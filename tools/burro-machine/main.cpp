@@ -2,15 +2,13 @@
 // and stay in force without it.
 
 #include "burro/host/command.hpp"
-#include "burro/link/duty.hpp"
+#include "burro/link/periodic_tasks.hpp"
 #include "burro/link/published.hpp"
 #include "burro/link/socket.hpp"
 #include "burro/machine/quotas.hpp"
 #include "card_watch.hpp"
 #include "login_watch.hpp"
 #include "reboot_watch.hpp"
-
-#include <csignal>
 
 namespace burro::machine {
 namespace {
@@ -20,18 +18,21 @@ using namespace std::chrono_literals;
 constexpr const char* usage = "Usage: burro-machine watch | stopping\n`burroctl apply` starts it through systemd.";
 
 [[noreturn]] void watch() {
-    static CardWatch cards;
-    repeat("logins", 2s, LoginWatch{});
-    repeat("reboots", 1s, RebootWatch{});
-    repeat("quotas", 500ms, [keeper = std::optional<QuotaKeeper>()](const Pool& pool) mutable {
+    PeriodicTasks tasks("burro-machine");
+    CardWatch cards;
+    tasks.add("logins", 2s, LoginWatch{});
+    tasks.add("reboots", 1s, RebootWatch{});
+    tasks.add("quotas", 500ms, [keeper = std::optional<QuotaKeeper>()](const Pool& pool) mutable {
         (keeper ? *keeper : keeper.emplace()).settle(pool);
     });
-    repeat("cards", 1s, [](const Pool& pool) { cards.look(pool); });
-    serve(cards_socket, [](Uid caller, const std::string& request) { return cards.answer(caller, request); });
+    tasks.add("cards", 1s, [&](const Pool& pool) { cards.look(pool); });
+    tasks.add_service([&] {
+    serve(cards_socket, [&](Uid caller, const std::string& request) { return cards.answer(caller, request); });
+    });
+    tasks.run();
 }
 
 int run(const Strings& arguments) {
-    std::signal(SIGPIPE, SIG_IGN);
     if (arguments == Strings{"watch"}) {
         watch();
     } else if (arguments == Strings{"stopping"}) {

@@ -4,15 +4,12 @@
 #include "burro/host/command.hpp"
 #include "burro/host/process.hpp"
 #include "burro/host/users.hpp"
-#include "burro/link/duty.hpp"
+#include "burro/link/periodic_tasks.hpp"
 #include "burro/link/published.hpp"
 #include "routes.hpp"
 #include "server.hpp"
 
 #include <malloc.h>
-#include <unistd.h>
-
-#include <thread>
 
 namespace {
 
@@ -23,22 +20,22 @@ auto settings_of(const Policy& policy) {
     return std::tuple(policy.web.enable, policy.web.listen, policy.metrics.enable, policy.metrics.listen);
 }
 
-void start_server(Fd listener, web::Handler handler) {
-    std::thread([listener = std::move(listener), handler = std::move(handler)] {
-        web::serve_http(listener, handler);
-    }).detach();
+void add_server(PeriodicTasks& tasks, Fd listener, web::Handler handler) {
+    tasks.add_service([listener = std::make_shared<Fd>(std::move(listener)), handler = std::move(handler)] {
+        web::serve_http(*listener, handler);
+    });
 }
 
 /// With an address and a thread of their own, the metrics do not notice a crowd on the page.
-void start_servers(const Policy& policy, web::Monitor& monitor) {
+void add_servers(PeriodicTasks& tasks, const Policy& policy, web::Monitor& monitor) {
     const bool together = policy.web.enable && policy.metrics.enable && policy.web.listen == policy.metrics.listen;
     if (policy.web.enable) {
         Fd listener = web::listen_on(policy.web.listen);
         const auto page = web::page_routes(monitor, web::is_on_loopback(listener));
-        start_server(std::move(listener), together ? web::metrics_route(monitor, page) : page);
+        add_server(tasks, std::move(listener), together ? web::metrics_route(monitor, page) : page);
     }
     if (policy.metrics.enable && !together) {
-        start_server(web::listen_on(policy.metrics.listen), web::metrics_route(monitor, nullptr));
+        add_server(tasks, web::listen_on(policy.metrics.listen), web::metrics_route(monitor, nullptr));
     }
 }
 
@@ -51,20 +48,18 @@ void start_servers(const Policy& policy, web::Monitor& monitor) {
         throw Error("this server must not run as root; `burroctl apply` starts it");
     }
     ::mallopt(M_ARENA_MAX, 1);
-    // It outlives this function if a later step fails.
-    auto& monitor = *new web::Monitor(policy);
-    start_servers(policy, monitor);
-    repeat("readings", 500ms, [&](const Cluster&) { monitor.refresh_readings(); });
-    repeat("queue", 1s, [&](const Cluster& cluster) { monitor.refresh_board(cluster.node_count); });
-    repeat("rights", 1s, [&](const Cluster& cluster) {
+    PeriodicTasks tasks("burrod-web");
+    web::Monitor monitor(policy);
+    add_servers(tasks, policy, monitor);
+    tasks.add("readings", 500ms, [&](const Cluster&) { monitor.refresh_readings(); });
+    tasks.add("queue", 1s, [&](const Cluster& cluster) { monitor.refresh_board(cluster.node_count); });
+    tasks.add("rights", 1s, [&](const Cluster& cluster) {
         if (settings_of(cluster.policy) != settings_of(policy)) {
             exec_process({program});
         }
         monitor.refresh_rights();
     });
-    for (;;) {
-        ::pause();
-    }
+    tasks.run();
 }
 
 } // namespace

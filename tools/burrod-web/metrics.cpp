@@ -3,6 +3,7 @@
 #include "metrics.hpp"
 
 #include "burro/link/tally.hpp"
+#include "burro/link/task_health.hpp"
 #include "burro/view/page.hpp"
 
 #include <prometheus/metric_family.h>
@@ -127,6 +128,13 @@ void add_tallies(Exposition& out) {
     }
 }
 
+void add_tasks(Exposition& out) {
+    for (const auto& [daemon, task, last_success, due] : published_task_health()) {
+        out.add("burro_task_last_success_timestamp_seconds", "When a daemon's periodic task last succeeded.",
+                {{"daemon", daemon}, {"task", task}}, last_success.value_or(Timestamp{}).time_since_epoch().count());
+    }
+}
+
 } // namespace
 
 std::string metrics_text(const Readings* readings, const Board* board) {
@@ -134,6 +142,7 @@ std::string metrics_text(const Readings* readings, const Board* board) {
     out.add("burro_up", "Whether this source of figures answers.", {{"source", "node"}}, readings != nullptr);
     out.add("burro_up", "", {{"source", "slurmctld"}}, board != nullptr);
     add_tallies(out);
+    add_tasks(out);
     std::map<JobId, const BoardJob*> allocations;
     if (board != nullptr && !board->node.name.empty()) {
         add_board(out, *board);

@@ -10,6 +10,7 @@ struct RemoteServer {
     std::string host;
     std::uint16_t port = 0;
     Uid user{}; ///< Any user can listen on a free port, so only this one may read a request and answer it.
+    std::string munge_socket; ///< This host's; empty for the default.
 };
 
 /// Throws Unreachable, or Error with the message of the handler's exception.
@@ -18,6 +19,6 @@ std::string ask(const RemoteServer& server, std::string_view request, std::chron
 /// Serves on all addresses while `wanted`, which it asks every second. `handler` must outlive the process's threads.
 /// The limits are those of a Unix socket, but root may have any number of connections, and a host 256 that have yet
 /// to show a credential.
-void serve(std::uint16_t port, const RequestHandler& handler, const std::function<bool()>& wanted);
+void serve(std::uint16_t port, const std::string& munge_socket, const RequestHandler& handler, const std::function<bool()>& wanted);
 
 } // namespace burro

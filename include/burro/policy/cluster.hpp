@@ -31,6 +31,7 @@ struct Cluster {
     Seconds min_job_age{300};   ///< How long a finished job still counts towards it.
     std::string controller;     ///< The primary controller's address.
     std::string slurm_user = "root";
+    std::string munge_socket; ///< Empty for munge's own default.
 
     struct ThisHost {
         std::string node; ///< Its name in slurm.conf; empty on a host that runs no jobs.

@@ -194,7 +194,7 @@ void carry_out(const Plan& plan) {
     back_up(plan.files);
     defer_signals();
     if (plan.reload != setup::Reload::none) {
-        write_atomically(unfinished_marker, "");
+        write_atomically(paths::unfinished_apply, "");
     }
     try {
         advance(plan, nodes, with_slurmd);
@@ -202,10 +202,14 @@ void carry_out(const Plan& plan) {
         log("burroctl: {}", error.what());
         ignore_signals(); // a second Ctrl-C must not stop the way back
         roll_back(plan, nodes, with_slurmd);
-        fs::remove(unfinished_marker);
+        fs::remove(paths::unfinished_apply);
         throw Error("the change was rolled back, and Slurm runs as before");
     }
-    fs::remove(unfinished_marker);
+    fs::remove(paths::unfinished_apply);
+    // Until now burrod has only added associations, so that the way back lost none.
+    if (plan.needs_burrod && plan.reload != setup::Reload::none) {
+        control::ask(control::settle, 600s);
+    }
     slurm::change_entities(plan.gpu_limits);
     for (Strings command : plan.removals) {
         command.insert(command.begin(), {"sacctmgr", "--immediate"});

@@ -48,7 +48,7 @@ void plan_files(Plan& plan, const Path& slurm_conf, const setup::FileTexts& text
     const bool slurmd_files_change = std::ranges::any_of(plan.files, [](const FileChange& file) {
         return file.path.filename().string().ends_with("cgroup.conf") || file.path.filename() == "gres.conf";
     });
-    if (slurmd_files_change || std::filesystem::exists(unfinished_marker)) {
+    if (slurmd_files_change || std::filesystem::exists(paths::unfinished_apply)) {
         plan.reload = setup::Reload::restart;
     }
     if (plan.reload != setup::Reload::none) {
@@ -138,7 +138,7 @@ Plan plan_other_host(const Cluster& cluster, const Path& slurm_conf, const setup
         cluster.here.node.empty() ? "" : fmt::format("{:x}\n", std::hash<std::string>{}(slurm_files));
     add_changed_files(plan, texts);
     if (std::ranges::count(plan.files, slurmd_record, &FileChange::path) > 0 ||
-        std::filesystem::exists(unfinished_marker)) {
+        std::filesystem::exists(paths::unfinished_apply)) {
         plan.reload = setup::Reload::restart;
     }
     return plan;

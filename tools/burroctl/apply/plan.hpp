@@ -51,8 +51,7 @@ struct Plan {
     }
 };
 
-/// Exists from the first change to a file until the daemons have read it.
-inline const Path unfinished_marker = "/var/lib/burro/unfinished";
+
 
 Policy read_policy(const Path& policy_file);
 

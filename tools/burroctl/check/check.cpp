@@ -6,6 +6,7 @@
 #include "burro/base/error.hpp"
 #include "burro/host/users.hpp"
 #include "burro/link/published.hpp"
+#include "burro/link/task_health.hpp"
 
 #include <algorithm>
 #include <future>
@@ -28,6 +29,18 @@ struct Result {
     Problems problems;
 };
 
+Problems check_tasks(const Pool& /*rules*/) {
+    Problems problems;
+    for (const auto& [daemon, task, last_success, due] : published_task_health()) {
+        if (now() > due) {
+            problems.push_back({fmt::format("The task '{}' of {} has not succeeded {}.", task, daemon,
+                                            last_success ? "for " + spoken(now() - *last_success) : "since it started"),
+                                fmt::format("`journalctl -u {}` says why.", daemon)});
+        }
+    }
+    return problems;
+}
+
 /// What `apply` would still do is what has drifted.
 std::vector<Test> tests_for(const std::shared_future<Plan>& plan) {
     const auto drift = [](const char* what, const Strings& items) {
@@ -38,7 +51,7 @@ std::vector<Test> tests_for(const std::shared_future<Plan>& plan) {
     const auto files = [=](const Pool&) {
         Strings paths;
         std::ranges::transform(plan.get().files, std::back_inserter(paths), &FileChange::path);
-        if (std::filesystem::exists(unfinished_marker)) {
+        if (std::filesystem::exists(paths::unfinished_apply)) {
             paths.emplace_back("an apply that did not finish");
         }
         return drift("Not as the policy says", paths);
@@ -70,6 +83,7 @@ std::vector<Test> tests_for(const std::shared_future<Plan>& plan) {
         {"partitions", "the running controller has them as the policy says", check_partitions},
         {"accounts", "QOS, accounts and users are as the policy says", accounts},
         {"daemons", "slurm-burro's daemons run", daemons},
+        {"tasks", "reclaim and the daemons' other periodic tasks succeed", check_tasks},
         {"completeness", "apply left nothing out that it could set", gaps},
         {"summaries", "finished jobs get their summaries", check_summaries, true},
         {"logins", "their CPU and memory limits are in force", check_logins, true},

@@ -1,7 +1,7 @@
 #include "cluster_service.hpp"
 
 #include "burro/link/control_client.hpp"
-#include "burro/link/duty.hpp"
+#include "burro/link/periodic_tasks.hpp"
 #include "burro/link/paths.hpp"
 #include "burro/link/port.hpp"
 #include "burro/measure/node_client.hpp"
@@ -82,20 +82,20 @@ unsigned port_on(const Cluster& cluster) {
 }
 
 /// The port opens, moves and closes as the policy changes.
-void follow_port(const RequestHandler& handler) {
+void follow_port(PeriodicTasks& tasks, const RequestHandler& handler) {
     static std::atomic<unsigned> wanted = 0;
-    repeat("policy", 200ms, [](const Cluster& cluster) { wanted = port_on(cluster); });
-    repeat("port", 200ms, [&](const Cluster& cluster) {
+    tasks.add("policy", 200ms, [](const Cluster& cluster) { wanted = port_on(cluster); });
+    tasks.add_unwatched("port", 200ms, [&](const Cluster& cluster) {
         if (const auto port = port_on(cluster); port != 0) {
             wanted = port;
-            serve(static_cast<std::uint16_t>(port), handler, [&] { return wanted == port; });
+            serve(static_cast<std::uint16_t>(port), cluster.munge_socket, handler, [&] { return wanted == port; });
         }
     });
 }
 
 } // namespace
 
-void serve_cluster(const RequestHandler& handler) {
+void serve_cluster(PeriodicTasks& tasks, const RequestHandler& handler) {
     static Switchboard switchboard;
     static Collator collator(switchboard);
     static const RequestHandler whole = [handler](Uid caller, const std::string& request) {
@@ -109,9 +109,9 @@ void serve_cluster(const RequestHandler& handler) {
         const auto texts = relay::unpack_texts(std::string_view(request).substr(end + 1));
         return relay::pack_texts(answer(switchboard, collator, caller, verb, texts));
     };
-    follow_port(whole);
-    repeat("summaries", 200ms, [](const Cluster& /*cluster*/) { collator.make_pass(); });
-    serve(paths::control_socket, whole);
+    follow_port(tasks, whole);
+    tasks.add("summaries", 200ms, [](const Cluster& /*cluster*/) { collator.make_pass(); });
+    tasks.add_service([] { serve(paths::control_socket, whole); });
 }
 
 } // namespace burro

@@ -1,10 +1,11 @@
 #pragma once
 
+#include "burro/link/periodic_tasks.hpp"
 #include "burro/link/socket.hpp"
 
 namespace burro {
 
-/// Serves `handler`, and the requests that concern the nodes, on the local socket and on the cluster's port.
-[[noreturn]] void serve_cluster(const RequestHandler& handler);
+/// Adds the tasks that serve `handler`, and the requests that concern the nodes, on the local socket and on the cluster's port.
+void serve_cluster(PeriodicTasks& tasks, const RequestHandler& handler);
 
 } // namespace burro

@@ -6,7 +6,7 @@
 #include "burro/host/log.hpp"
 #include "burro/host/users.hpp"
 #include "burro/link/control_client.hpp"
-#include "burro/link/duty.hpp"
+#include "burro/link/periodic_tasks.hpp"
 #include "burro/link/published.hpp"
 #include "burro/machine/reboot.hpp"
 #include "cluster_service.hpp"
@@ -15,12 +15,7 @@
 #include "reclaimer.hpp"
 #include "requests.hpp"
 
-#include <semaphore.h>
-#include <unistd.h>
-
-#include <csignal>
 #include <span>
-#include <thread>
 
 namespace burro {
 namespace {
@@ -44,8 +39,8 @@ bool has_claim(const Cluster& cluster, const Pool& pool, PoolQueues& queues) {
     return queues.of(pool.policy.pool)->schedule.claimant.has_value();
 }
 
-void start_pool_duties(PoolQueues& queues, Backfiller& backfiller) {
-    repeat("queue", 300ms, [&](const Cluster& cluster) {
+void add_pool_tasks(PeriodicTasks& tasks, PoolQueues& queues, Backfiller& backfiller) {
+    tasks.add("queue", 300ms, [&](const Cluster& cluster) {
         const auto pools = led_pools(cluster);
         if (pools.empty() || !queues.refresh(cluster)) {
             return;
@@ -57,49 +52,33 @@ void start_pool_duties(PoolQueues& queues, Backfiller& backfiller) {
         }
     });
     // Only on its own node can a paused victim be woken for its signals.
-    repeat("reclaim", 300ms, [&queues, reclaimer = Reclaimer()](const Cluster& cluster) mutable {
+    tasks.add("reclaim", 300ms, [&queues, reclaimer = Reclaimer()](const Cluster& cluster) mutable {
         if (const Pool* own = cluster.pool_on(cluster.here.node);
             own != nullptr && own->has_external_users() && own->may_reclaim(total(own->machine.gpus))) {
             reclaimer.act(cluster, *own, has_claim(cluster, *own, queues));
         }
     });
-    repeat("reboots", 15s, [](const Cluster& cluster) { machine::relay_reboots(cluster); });
-}
-
-void stop_on_signal(Backfiller& backfiller) {
-    static sem_t signalled;
-    ::sem_init(&signalled, 0, 0);
-    for (const int signal : {SIGTERM, SIGINT}) {
-        std::signal(signal, [](int) { ::sem_post(&signalled); });
-    }
-    std::thread([&] {
-        while (::sem_wait(&signalled) != 0) {
-        }
-        ::alarm(5); // slurmctld may be down too
-        try_or_log("the jobs' ranks", [&] { backfiller.stop(applied_cluster()); });
-        ::_exit(0);
-    }).detach();
+    tasks.add("reboots", 15s, [](const Cluster& cluster) { machine::relay_reboots(cluster); });
 }
 
 } // namespace
 
 void run_control() {
-    std::signal(SIGPIPE, SIG_IGN);
-    static Backfiller backfiller;
-    stop_on_signal(backfiller);
-    static Membership membership;
-    static PoolQueues queues;
-    static Boards boards;
+    PeriodicTasks tasks("burrod-control");
+    Backfiller backfiller;
+    Membership membership;
+    PoolQueues queues;
+    Boards boards;
 
     // A backup controller's plugin needs the rosters too.
-    repeat("membership", 15s, [](const Cluster& cluster) {
+    tasks.add("membership", 15s, [&](const Cluster& cluster) {
         if (cluster.here.is_controller) {
             membership.settle_all(cluster);
         }
     });
-    start_pool_duties(queues, backfiller);
+    add_pool_tasks(tasks, queues, backfiller);
 
-    serve_cluster([](Uid caller, const std::string& request) -> std::string {
+    serve_cluster(tasks, [&](Uid caller, const std::string& request) -> std::string {
         const auto words = split(request, ' ');
         const bool is_from_daemon = words.size() == 2 && (caller == Uid::root || caller == current_uid());
         if (is_from_daemon && words[0] == control::has_claim) {
@@ -110,6 +89,7 @@ void run_control() {
         }
         return answer_request(membership, caller, request);
     });
+    tasks.run([&] { backfiller.stop(applied_cluster()); });
 }
 
 } // namespace burro

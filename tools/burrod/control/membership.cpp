@@ -47,6 +47,21 @@ EnrolmentChange decide(const Pool& pool, Person& person, const Roster& roster) {
     return change;
 }
 
+/// A backup controller may have another policy than the primary for a while. So it changes no association, and takes
+/// the class from those that the user has.
+EnrolmentChange as_stored(const Cluster& cluster, const std::string& roster, const Person& person, const EnrolmentChange& wanted) {
+    const auto pool = std::ranges::find(cluster.pools, roster, [](const Pool& each) { return each.policy.pool; });
+    if (wanted.user_class && wanted.add.empty()) {
+        return {wanted.user_class};
+    }
+    for (const auto& account : pool == cluster.pools.end() ? Strings{} : person.accounts) {
+        if (const auto user_class = pool->class_of_account(account)) {
+            return {user_class};
+        }
+    }
+    return {};
+}
+
 } // namespace
 
 Membership::Membership() {
@@ -117,6 +132,7 @@ std::vector<Membership::Outcome> Membership::play(const Cluster& cluster, std::v
     if (only.empty() && !cluster.here.is_backup) {
         follow_site_limits(cluster, *database, stored);
     }
+    const bool may_be_undone = only.empty() && std::filesystem::exists(paths::unfinished_apply);
     Rosters next = m_rosters; // its only writer holds m_writing
     std::vector<Outcome> outcomes;
     for (auto& round : rounds) {
@@ -127,6 +143,11 @@ std::vector<Membership::Outcome> Membership::play(const Cluster& cluster, std::v
             try {
                 Outcome outcome = round.decide(person, roster);
                 auto& change = outcome.change;
+                if (cluster.here.is_backup && only.empty()) {
+                    change = as_stored(cluster, round.roster, person, change);
+                } else if (may_be_undone) {
+                    change.remove.clear();
+                }
                 if (!change.add.empty()) {
                     change.limits = limits_to_carry(cluster, stored[name], change.add);
                 }

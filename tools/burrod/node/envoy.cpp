@@ -1,6 +1,6 @@
 #include "envoy.hpp"
 
-#include "burro/link/duty.hpp"
+#include "burro/link/periodic_tasks.hpp"
 #include "burro/link/node_relay.hpp"
 #include "burro/measure/node_client.hpp"
 #include "waited_runs.hpp"
@@ -102,13 +102,13 @@ private:
 
 } // namespace
 
-void join_cluster(const RequestHandler& handler, Sampler& sampler, Spool& spool) {
-    repeat("questions from other hosts", 200ms, [&](const Cluster& cluster) {
+void join_cluster(PeriodicTasks& tasks, const RequestHandler& handler, Sampler& sampler, Spool& spool) {
+    tasks.add_unwatched("questions from other hosts", 200ms, [&](const Cluster& cluster) {
         if (is_node(cluster)) {
             attend(cluster.here.node, handler);
         }
     });
-    repeat("jobs on several nodes", 500ms, Reporter(sampler, spool));
+    tasks.add("jobs on several nodes", 500ms, Reporter(sampler, spool));
 }
 
 } // namespace burro

@@ -1,12 +1,13 @@
 #pragma once
 
+#include "burro/link/periodic_tasks.hpp"
 #include "burro/link/socket.hpp"
 #include "sampler.hpp"
 
 namespace burro {
 
 /// On a node of a cluster, lets `handler` answer other hosts' questions, and keeps `burrod control` informed of runs on
-/// several nodes. Returns at once; its arguments must outlive the process's threads.
-void join_cluster(const RequestHandler& handler, Sampler& sampler, Spool& spool);
+/// several nodes.
+void join_cluster(PeriodicTasks& tasks, const RequestHandler& handler, Sampler& sampler, Spool& spool);
 
 } // namespace burro

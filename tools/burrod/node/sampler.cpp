@@ -174,12 +174,10 @@ void Sampler::add_gpu_readings() {
     }
 }
 
-void Sampler::sample_for_ever() {
-    Instant next_sweep;
-    for (bool idle = false;;) {
-        const auto rest = std::chrono::ceil<std::chrono::milliseconds>(std::max(next_sweep, instant()) - instant());
+void Sampler::wait_and_sample() {
+        const auto rest = std::chrono::ceil<std::chrono::milliseconds>(std::max(m_next_sweep, instant()) - instant());
         std::array<pollfd, 2> sources{{{m_inotify.get(), POLLIN, 0}, {m_gpus.descriptor(), POLLIN, 0}}};
-        ::poll(sources.data(), sources.size(), static_cast<int>(idle ? idle_rest.count() : rest.count()));
+        ::poll(sources.data(), sources.size(), static_cast<int>(m_is_idle ? idle_rest.count() : rest.count()));
 
         const std::scoped_lock lock(m_mutex);
         if (sources[0].revents != 0) {
@@ -188,7 +186,7 @@ void Sampler::sample_for_ever() {
         if (sources[1].revents != 0) {
             add_gpu_readings();
         }
-        if (const auto when = instant(); when >= next_sweep) {
+        if (const auto when = instant(); when >= m_next_sweep) {
             const auto before = thread_cpu_time();
             for (auto& entry : m_followed) {
                 if (entry.second.cgroup) {
@@ -196,11 +194,10 @@ void Sampler::sample_for_ever() {
                 }
             }
             const auto work = thread_cpu_time() - before;
-            next_sweep = when + std::clamp(work * rest_per_work, shortest_rest, longest_rest);
+            m_next_sweep = when + std::clamp(work * rest_per_work, shortest_rest, longest_rest);
         }
         m_gpus.keep_running(needs_gpus());
-        idle = m_followed.empty();
-    }
+m_is_idle = m_followed.empty();
 }
 
 std::vector<Measurement> Sampler::measure(const std::function<bool(const Run&)>& wanted) {

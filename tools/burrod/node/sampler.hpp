@@ -11,7 +11,8 @@ class Sampler {
 public:
     explicit Sampler(Spool& spool);
 
-    [[noreturn]] void sample_for_ever();
+    /// Waits until a run has changed or the next samples are due.
+    void wait_and_sample();
 
     /// The figures, as of now, of the runs that `wanted` picks. Any thread may call it.
     std::vector<Measurement> measure(const std::function<bool(const Run&)>& wanted);
@@ -51,6 +52,8 @@ private:
     int m_runs_watch = -1;
     GpuMonitor m_gpus;
     Instant m_gpus_wanted_until;
+    Instant m_next_sweep;
+    bool m_is_idle = false;
     std::mutex m_mutex;
     std::map<std::string, Followed> m_followed; ///< By the file's name.
 };

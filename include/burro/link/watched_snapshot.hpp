@@ -2,16 +2,16 @@
 
 #include <sys/stat.h>
 
+#include <chrono>
 #include <exception>
 #include <memory>
 #include <optional>
+#include <string>
 #include <tuple>
-
-extern "C" void slurm_error(const char* format, ...);
 
 namespace burro {
 
-/// The last good content of a snapshot file. It is parsed again only when it is another file.
+/// The last good content of a snapshot file. It is parsed again only when it is another file, or after a failure.
 template <typename Value>
 class WatchedSnapshot {
 public:
@@ -24,14 +24,20 @@ public:
         struct stat file{};
         const bool exists = ::stat(m_path, &file) == 0;
         const Version version{file.st_ino, file.st_size, file.st_ctim.tv_sec, file.st_ctim.tv_nsec};
-        if (exists && version != m_version) {
+        if (exists && (version != m_version || is_retry_due())) {
             m_version = version;
             reload();
         }
         return m_value;
     }
 
+    /// Why the file could not be read; empty if it could.
+    [[nodiscard]] const std::string& failure() const { return m_failure; }
+    /// The cause may have passed, as a lack of descriptors does.
+    [[nodiscard]] bool is_retry_due() const { return !m_failure.empty() && Clock::now() >= m_retry_at; }
+
 private:
+    using Clock = std::chrono::steady_clock;
     using Version = std::tuple<ino_t, off_t, time_t, long>;
 
     void reload() {
@@ -39,8 +45,10 @@ private:
             if (auto value = m_load()) {
                 m_value = std::make_shared<const Value>(std::move(*value));
             }
+            m_failure.clear();
         } catch (const std::exception& error) {
-            slurm_error("job_submit/burro: %s", error.what());
+            m_failure = error.what();
+            m_retry_at = Clock::now() + std::chrono::seconds{1};
         }
     }
 
@@ -48,6 +56,8 @@ private:
     Loader m_load;
     Version m_version;
     std::shared_ptr<const Value> m_value;
+    std::string m_failure;
+    Clock::time_point m_retry_at;
 };
 
 } // namespace burro
