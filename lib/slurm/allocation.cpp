@@ -2,26 +2,13 @@
 
 #include "burro/base/hosts.hpp"
 #include "calls.hpp"
+#include "internals/job_resources.hpp"
 
 #include <numeric>
 #include <span>
 
 namespace burro::slurm {
 namespace {
-
-/// Slurm 24.11 dropped the public way to ask. The private record starts so in every release from 22.05 to 26.05.
-struct JobResources {
-    void* core_bitmap;
-    void* core_bitmap_used;
-    std::uint32_t cpu_array_cnt;
-    std::uint16_t* cpu_array_value;
-    std::uint32_t* cpu_array_reps;
-    std::uint16_t* cpus;
-    std::uint16_t* cpus_used;
-    std::uint16_t* cores_per_socket;
-    std::uint16_t cr_type;
-    std::uint64_t* memory_allocated;
-};
 
 /// `listed` are the nodes that slurmctld names: for a job that is ending, only those that are not done. A job that has
 /// lost or given back a node has fewer than `nodes` in both.
@@ -63,7 +50,7 @@ std::vector<NodeUsage> allocation_of(const accounting::JobRecord& run) {
     for (const auto& job : std::span(message->job_array, message->record_count)) {
         const bool same_run = !run.start || run.start == Timestamp{Seconds{job.start_time}};
         if (JobId{job.job_id} == run.id && same_run && job.job_resrcs != nullptr) {
-            fill(nodes, *reinterpret_cast<const JobResources*>(job.job_resrcs), expand_hosts(view(job.nodes)));
+            fill(nodes, resources_given_to(job), expand_hosts(view(job.nodes)));
         }
     }
     return nodes;

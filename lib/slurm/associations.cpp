@@ -1,6 +1,6 @@
 #include "burro/slurm/associations.hpp"
 
-#include "undeclared.hpp"
+#include "internals/undeclared.hpp"
 
 #include <algorithm>
 #include <array>

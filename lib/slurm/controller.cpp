@@ -7,7 +7,7 @@
 #include "burro/slurm/live_jobs.hpp"
 #include "burro/slurm/queue.hpp"
 #include "calls.hpp"
-#include "stepd.hpp"
+#include "internals/stepd.hpp"
 
 #include <slurm/slurmdb.h>
 

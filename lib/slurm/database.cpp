@@ -1,7 +1,7 @@
 #include "burro/slurm/database.hpp"
 
 #include "burro/slurm/session.hpp"
-#include "undeclared.hpp"
+#include "internals/undeclared.hpp"
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>

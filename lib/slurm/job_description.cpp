@@ -5,10 +5,6 @@
 #include <algorithm>
 #include <limits>
 
-// Exported by Slurm, but not in its public headers.
-extern "C" char* slurm_xstrdup(const char* text);
-extern "C" void slurm_xfree(void** pointer);
-
 namespace burro::slurm {
 namespace {
 
@@ -177,11 +173,6 @@ void apply_to_update(const Admission& admission, job_desc_msg_t& change) {
                            count(change.pn_min_cpus))) {
         change.pn_min_cpus = static_cast<std::uint16_t>(*admission.cpus);
     }
-}
-
-void assign(char*& field, const char* text) {
-    slurm_xfree(reinterpret_cast<void**>(&field));
-    field = slurm_xstrdup(text);
 }
 
 } // namespace burro::slurm

@@ -5,7 +5,7 @@
 #include "burro/slurm/job_description.hpp"
 #include "calls.hpp"
 #include "threads.hpp"
-#include "undeclared.hpp"
+#include "internals/job_resources.hpp"
 
 #include <algorithm>
 #include <span>
@@ -63,10 +63,8 @@ QueuedJob::Wait wait_of(const slurm_job_info_t& job, const Pool* pool) {
     }
 }
 
-/// Slurm 24.11 dropped the public way to ask. The bitmap of cores is the first member of the private record in
-/// every release from 22.05 to 26.05.
-std::vector<unsigned> cores_of(const job_resources_t& resources) {
-    bitstr_t* bitmap = *reinterpret_cast<bitstr_t* const*>(&resources);
+std::vector<unsigned> cores_of(const slurm_job_info_t& job) {
+    bitstr_t* bitmap = resources_given_to(job).core_bitmap;
     std::vector<unsigned> cores;
     for (unsigned core = 0; bitmap != nullptr && core < slurm_bit_size(bitmap); ++core) {
         if (slurm_bit_test(bitmap, core) != 0) {
@@ -86,7 +84,7 @@ void read_resources(const slurm_job_info_t& job, QueuedJob& result) {
     result.others = parse_licences(view(job.licenses));
     const unsigned gpu_count = parse_number<unsigned>(resource_in(resources, "gres/gpu")).value_or(0);
     if (result.holds_resources() && job.job_resrcs != nullptr && job.num_nodes == 1) {
-        result.cores = cores_of(*job.job_resrcs);
+        result.cores = cores_of(job);
     }
     if (result.holds_resources() && job.gres_detail_cnt > 0) {
         for (const char* on_node : std::span(job.gres_detail_str, job.gres_detail_cnt)) {

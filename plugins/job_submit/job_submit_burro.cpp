@@ -26,6 +26,7 @@ extern const char plugin_type[] = "job_submit/burro";
 extern const std::uint32_t plugin_version = SLURM_VERSION_NUMBER;
 
 void slurm_info(const char* format, ...);
+void slurm_error(const char* format, ...);
 }
 
 namespace {

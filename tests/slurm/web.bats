@@ -78,7 +78,7 @@ within() {
 
 @test "the metrics say when reclaim last succeeded" {
     local time
-    time=$(metrics | awk '/^burro_task_last_success.*task="reclaim"/ { printf "%d", $2 }')
+    time=$(curl -s -H "Authorization: Bearer $(</etc/slurm/metrics.token)" http://127.0.0.1:9306/metrics | awk '/^burro_task_last_success.*task="reclaim"/ { printf "%d", $2 }')
     ((time > $(date +%s) - 60))
 }
 

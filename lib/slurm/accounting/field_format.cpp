@@ -5,10 +5,8 @@
 namespace burro::accounting::field {
 namespace {
 
-// From Slurm's private headers.
-constexpr int unit_none = 0, unit_kilo = 1, unit_mega = 2;
-constexpr std::uint32_t convert_exactly = 0x1, convert_never = 0x2, convert_raw = 0x4;
-constexpr std::uint32_t tres_are_usage = SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(25, 11, 0) ? 0x2000 : 0x800;
+using namespace slurm::formats;
+
 constexpr int any_unit = static_cast<int>(NO_VAL);
 
 int chosen_unit(const Site& site) {

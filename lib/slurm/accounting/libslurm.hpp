@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../undeclared.hpp"
+#include "../internals/undeclared.hpp"
 #include "burro/base/text.hpp"
 
 #include <array>

@@ -1,7 +1,7 @@
 // Between slurmdbd's records and the settings of setup::Entity.
 #pragma once
 
-#include "../undeclared.hpp"
+#include "../internals/undeclared.hpp"
 #include "burro/setup/accounting.hpp"
 #include "burro/slurm/database.hpp"
 

@@ -3,8 +3,8 @@
 #include "burro/base/error.hpp"
 #include "burro/base/text.hpp"
 #include "burro/slurm/live_config.hpp"
+#include "checked_releases.hpp"
 
-#include <slurm/slurm.h>
 #include <sys/socket.h>
 
 #include <algorithm>
@@ -16,7 +16,7 @@ extern "C" int slurm_stepd_connect(const char* directory, const char* node, slur
 namespace burro::slurm {
 namespace {
 
-// Slurm's private request numbers. They are the same in every release from 22.05 to 26.05.
+// Compare these, the requests' layout and the sockets' names with src/common/stepd_api.{h,c} and msg_type.h.
 constexpr int request_step_resume = 11;
 constexpr int request_job_notify = 4022;
 

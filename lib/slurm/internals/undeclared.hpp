@@ -1,8 +1,12 @@
-// What libslurm exports for its own commands, from 22.05 to 26.05, but does not declare in its public headers.
+// What libslurm exports for its own commands but does not declare in its public headers.
+// Compare the prototypes with src/common, and the constants with its slurm_protocol_api.h and slurmdb_defs.h.
 #pragma once
 
-#include <slurm/slurm.h>
+#include "checked_releases.hpp"
+
 #include <slurm/slurmdb.h>
+
+#include <cstdint>
 
 extern "C" {
 extern slurm_conf_t slurm_conf;
@@ -33,3 +37,10 @@ char* slurm_job_reason_string(job_state_reason reason);
 #define slurm_job_state_reason_string slurm_job_reason_string
 #endif
 }
+
+/// Arguments of slurm_convert_num_unit2 and slurmdb_make_tres_string_from_simple.
+namespace burro::slurm::formats {
+inline constexpr int unit_none = 0, unit_kilo = 1, unit_mega = 2;
+inline constexpr std::uint32_t convert_exactly = 0x1, convert_never = 0x2, convert_raw = 0x4;
+inline constexpr std::uint32_t tres_are_usage = SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(25, 11, 0) ? 0x2000 : 0x800;
+} // namespace burro::slurm::formats
