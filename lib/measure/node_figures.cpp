@@ -1,8 +1,8 @@
 #include "burro/measure/node_figures.hpp"
 
-#include "burro/link/node_relay.hpp"
-#include "burro/link/published.hpp"
-#include "burro/link/socket.hpp"
+#include "burro/ipc/node_relay.hpp"
+#include "burro/ipc/published.hpp"
+#include "burro/ipc/socket.hpp"
 #include "burro/measure/node_client.hpp"
 #include "burro/slurm/allocation.hpp"
 

@@ -1,6 +1,6 @@
 #include "burro/policy/admission.hpp"
 
-#include "burro/policy/lines.hpp"
+#include "burro/policy/sorted_queue.hpp"
 
 #include <fmt/core.h>
 
@@ -31,7 +31,7 @@ Partitions partitions_of(const Pool& pool, const JobRequest& request) {
 }
 
 /// Where a job runs and what follows from that.
-struct Lane {
+struct JobClass {
     const Pool& pool;
     UserClass user;
     bool interactive;
@@ -51,31 +51,31 @@ struct Lane {
     }
 };
 
-Objection check_identity(const Lane& lane, const JobRequest& request) {
-    const Pool& pool = lane.pool;
+Objection check_identity(const JobClass& job_class, const JobRequest& request) {
+    const Pool& pool = job_class.pool;
     const auto& batch = pool.policy.batch;
-    if (lane.interactive && lane.is_external()) {
+    if (job_class.interactive && job_class.is_external()) {
         return fmt::format("'{}' is for members of the project. For a shell, run `sinter -p {}`; it may be slowed or "
                            "reclaimed for a member.",
                            pool.policy.interactive.partition, batch.partition);
     }
-    if (lane.interactive && request.is_array) {
+    if (job_class.interactive && request.is_array) {
         return fmt::format("'{}' is for sessions, and takes no arrays. Use -p {}.", pool.policy.interactive.partition,
                            batch.partition);
     }
     if (const auto account = request.account.value_or("");
-        !account.empty() && !equals_ignoring_case(account, pool.account(lane.user))) {
+        !account.empty() && !equals_ignoring_case(account, pool.account(job_class.user))) {
         return fmt::format("your jobs here use the account '{}', not '{}'. Leave out --account.",
-                           pool.account(lane.user), printable(account));
+                           pool.account(job_class.user), printable(account));
     }
-    if (lane.asks_long && lane.is_external()) {
+    if (job_class.asks_long && job_class.is_external()) {
         return fmt::format("--qos=long is for members; an external job may run for at most {}. Leave out --qos and "
                            "use -t {}.",
                            spoken(batch.max_time), slurm_time(batch.max_time));
     }
     const auto qos = lower(request.qos.value_or(""));
-    if (!qos.empty() && qos != "normal" && !lane.asks_long && qos != lane.qos()) {
-        return fmt::format("this job gets the QOS '{}', not '{}'. Leave out --qos.", lane.qos(), printable(qos));
+    if (!qos.empty() && qos != "normal" && !job_class.asks_long && qos != job_class.qos()) {
+        return fmt::format("this job gets the QOS '{}', not '{}'. Leave out --qos.", job_class.qos(), printable(qos));
     }
     return std::nullopt;
 }
@@ -124,8 +124,8 @@ Objection check_gpus(const Machine& machine, const GpuList& wanted) {
     return std::nullopt;
 }
 
-Objection check_size(const Lane& lane, const JobRequest& request, const Demand& demand) {
-    const Machine& machine = lane.pool.machine;
+Objection check_size(const JobClass& job_class, const JobRequest& request, const Demand& demand) {
+    const Machine& machine = job_class.pool.machine;
     if (auto objection = check_gpus(machine, demand.gres)) {
         return objection;
     }
@@ -134,7 +134,7 @@ Objection check_size(const Lane& lane, const JobRequest& request, const Demand& 
             machine.cpus / static_cast<unsigned>(demand_of({.tasks = machine.threads_per_core,
                                                             .threads_per_core = request.threads_per_core,
                                                             .tasks_per_core = request.tasks_per_core},
-                                                           lane.pool)
+                                                           job_class.pool)
                                                      .cpus /
                                                  machine.threads_per_core);
         return fmt::format("a job may use at most {}, and this one asks for {}{}. Use at most -n {}.",
@@ -148,8 +148,8 @@ Objection check_size(const Lane& lane, const JobRequest& request, const Demand& 
                                machine.name, present->second, name, count);
         }
     }
-    const bool capped = lane.is_external() && lane.pool.policy.memory.enforce;
-    const Bytes limit = capped ? lane.pool.memory_limit(lane.user) : machine.memory;
+    const bool capped = job_class.is_external() && job_class.pool.policy.memory.enforce;
+    const Bytes limit = capped ? job_class.pool.memory_limit(job_class.user) : machine.memory;
     if (demand.memory && *demand.memory > limit) {
         return fmt::format("{0} at most {1} of memory, and this job {2} {3}. Use at most --mem={1}.",
                            capped ? "all external jobs together may hold" : "a job may use", slurm_size(limit),
@@ -158,57 +158,60 @@ Objection check_size(const Lane& lane, const JobRequest& request, const Demand& 
     return std::nullopt;
 }
 
-Objection check_time(const Lane& lane, Minutes needed) {
-    if (needed <= lane.time_limit()) {
+Objection check_time(const JobClass& job_class, Minutes needed) {
+    if (needed <= job_class.time_limit()) {
         return std::nullopt;
     }
-    const auto& batch = lane.pool.policy.batch;
-    const bool long_helps = !lane.interactive && !lane.pool.has_external_users() && lane.time_limit() < batch.long_time;
-    const char* kind = lane.interactive ? "an interactive job" : lane.is_external() ? "an external job" : "a batch job";
+    const auto& batch = job_class.pool.policy.batch;
+    const bool long_helps =
+        !job_class.interactive && !job_class.pool.has_external_users() && job_class.time_limit() < batch.long_time;
+    const char* kind = job_class.interactive     ? "an interactive job"
+                       : job_class.is_external() ? "an external job"
+                                                 : "a batch job";
     return fmt::format(
-        "{}{}.", too_long(kind, lane.time_limit(), needed),
+        "{}{}.", too_long(kind, job_class.time_limit(), needed),
         long_helps ? fmt::format(", or --qos=long for up to {} at a lower priority", spoken(batch.long_time)) : "");
 }
 
-Verdict admit(const Pool& pool, UserClass user, bool interactive, const JobRequest& request) {
+Decision admit(const Pool& pool, UserClass user, bool interactive, const JobRequest& request) {
     if (!pool.has_external_users()) {
         user = UserClass::member;
     }
     const auto qos = lower(request.qos.value_or(""));
-    const Lane lane{pool, user, interactive, qos == "long" || qos == pool.long_qos()};
+    const JobClass job_class{pool, user, interactive, qos == "long" || qos == pool.long_qos()};
     const Demand demand = demand_of(request, pool);
     const Seconds usual = interactive ? pool.policy.interactive.default_time : pool.policy.batch.default_time;
     const Minutes time_min = request.time_min.value_or(Minutes{0});
     const Minutes time_limit = request.time_limit.value_or(std::max(std::chrono::ceil<Minutes>(usual), time_min));
 
     // With --time-min the job accepts a shorter limit, so only that must fit.
-    for (const auto& objection :
-         {check_identity(lane, request), check_shape(pool.machine, request), check_size(lane, request, demand),
-          check_time(lane, time_min.count() > 0 ? time_min : time_limit)}) {
+    for (const auto& objection : {check_identity(job_class, request), check_shape(pool.machine, request),
+                                  check_size(job_class, request, demand),
+                                  check_time(job_class, time_min.count() > 0 ? time_min : time_limit)}) {
         if (objection) {
             return Refusal{*objection};
         }
     }
     const bool has_gpu = !demand.gres.gpus.empty();
-    const Track track = interactive          ? Track::interactive
-                        : lane.is_external() ? Track::external_batch
-                                             : Track::member_batch;
+    const JobKind kind = interactive               ? JobKind::interactive
+                         : job_class.is_external() ? JobKind::external_batch
+                                                   : JobKind::member_batch;
     const bool hides_threads = pool.machine.counts_threads && pool.machine.threads_per_core > 1;
     return Admission{
         .partition = interactive ? join(pool.interactive_partitions(), ",") : pool.batch_partition(user),
         .account = pool.account(user),
-        .qos = lane.qos(),
-        .time_limit = std::min(time_limit, std::chrono::floor<Minutes>(lane.time_limit())),
-        .rank = rank_for(track, lane.is_long(), has_gpu),
+        .qos = job_class.qos(),
+        .time_limit = std::min(time_limit, std::chrono::floor<Minutes>(job_class.time_limit())),
+        .rank = rank_for(kind, job_class.is_long(), has_gpu),
         .nice = std::min(request.nice.value_or(0), PriorityScale::largest_nice),
-        .reclaimable = lane.is_external() && pool.may_reclaim(total(demand.gres.gpus)),
+        .reclaimable = job_class.is_external() && pool.may_reclaim(total(demand.gres.gpus)),
         .cpus = hides_threads ? std::optional(static_cast<unsigned>(demand.cpus)) : std::nullopt,
     };
 }
 
 } // namespace
 
-Verdict judge_submission(const Pool& pool, std::optional<UserClass> user, const JobRequest& request) {
+Decision judge_submission(const Pool& pool, std::optional<UserClass> user, const JobRequest& request) {
     const Partitions kinds = partitions_of(pool, request);
     if (!kinds.ours()) {
         return NotOurs{};
@@ -221,7 +224,7 @@ Verdict judge_submission(const Pool& pool, std::optional<UserClass> user, const 
     return admit(pool, user.value_or(UserClass::external), kinds.interactive, request);
 }
 
-Verdict judge_update(const Pool& pool, const JobRequest& current, const JobRequest& change) {
+Decision judge_update(const Pool& pool, const JobRequest& current, const JobRequest& change) {
     JobRequest next = merged(current, change);
     const Partitions kinds = partitions_of(pool, current);
     if (kinds != partitions_of(pool, next) && (kinds.ours() || partitions_of(pool, next).ours())) {

@@ -28,7 +28,7 @@ std::int64_t count_in(const Map& counts, const std::string& name) {
 
 /// Under the gang scheduler each layer is a partition. Elsewhere Slurm stacks jobs by their cores, lowest core first.
 std::map<JobId, std::size_t> layers_of(const Pool& pool, Jobs jobs) {
-    std::erase_if(jobs, [&](const QueuedJob* job) { return track_of(pool, *job) != Track::interactive; });
+    std::erase_if(jobs, [&](const QueuedJob* job) { return kind_of(pool, *job) != JobKind::interactive; });
     std::ranges::sort(jobs, {}, [](const QueuedJob* job) {
         return std::tuple(job->cores.empty() ? 0 : job->cores.front(), ~job->cpus, job->id);
     });
@@ -63,7 +63,7 @@ Resources resources_of(const QueuedJob& job) {
     return {job.cpus, job.memory, total(job.gpus)};
 }
 
-unsigned Scene::reserved_cpus(const QueuedJob& job, Timestamp start) const {
+unsigned PoolState::reserved_cpus(const QueuedJob& job, Timestamp start) const {
     unsigned cpus = 0;
     for (const auto& reservation : reservations) {
         cpus += reservation.meets(job, start) ? reservation.cpus : 0;
@@ -71,8 +71,8 @@ unsigned Scene::reserved_cpus(const QueuedJob& job, Timestamp start) const {
     return cpus;
 }
 
-NodeCapacity::NodeCapacity(const Scene& scene, const Jobs& running) {
-    const Pool& pool = scene.pool;
+NodeCapacity::NodeCapacity(const PoolState& pool_state, const Jobs& running) {
+    const Pool& pool = pool_state.pool;
     const Machine& machine = pool.machine;
     const auto node = std::make_shared<Node>(Node{pool, {}, layers_of(pool, running)});
     const auto add = [&](Kind kind, std::int64_t amount, const std::string& name = "") {
@@ -95,7 +95,7 @@ NodeCapacity::NodeCapacity(const Scene& scene, const Jobs& running) {
     for (const auto& [name, count] : machine.other_gres) {
         add(Kind::other, static_cast<std::int64_t>(count), name);
     }
-    for (const auto& [name, count] : scene.free_licences) {
+    for (const auto& [name, count] : pool_state.free_licences) {
         add(Kind::other, static_cast<std::int64_t>(count), name);
         for (const auto* job : running) {
             m_free.back() += count_in(job->others, name);
@@ -109,9 +109,9 @@ NodeCapacity::NodeCapacity(const Scene& scene, const Jobs& running) {
         take(footprint);
         seen += resources_of(*job);
     }
-    if (scene.held_in_private) {
-        // Whose they are is unknown, so they count against every track.
-        const Resources hidden = *scene.held_in_private - seen;
+    if (pool_state.held_in_private) {
+        // Whose they are is unknown, so they count against every kind of job.
+        const Resources hidden = *pool_state.held_in_private - seen;
         for (std::size_t i = 0; i < m_free.size(); ++i) {
             m_free[i] -= limits()[i].is_cpus() ? hidden.cpus : 0;
         }
@@ -122,32 +122,34 @@ NodeCapacity::NodeCapacity(const Scene& scene, const Jobs& running) {
 
 Footprint NodeCapacity::footprint_of(const QueuedJob& job) const {
     const Pool& pool = m_node->pool;
-    const auto track = track_of(pool, job);
+    const auto kind = kind_of(pool, job);
     Footprint footprint{Amounts(m_free.size())};
     Amounts& needs = footprint.needs;
     needs[memory] = pool.policy.memory.enforce ? mib_of(job.memory) : 0;
-    needs[external_memory] = track == Track::external_batch ? needs[memory] : 0;
+    needs[external_memory] = kind == JobKind::external_batch ? needs[memory] : 0;
     needs[all_gpus] = total(job.gpus);
     for (std::size_t i = first_layer; i < needs.size(); ++i) {
-        const auto& [kind, name] = limits()[i];
-        needs[i] = kind == Kind::gpus ? count_in(job.gpus, name) : kind == Kind::other ? count_in(job.others, name) : 0;
+        const auto& [limit, name] = limits()[i];
+        needs[i] = limit == Kind::gpus    ? count_in(job.gpus, name)
+                   : limit == Kind::other ? count_in(job.others, name)
+                                          : 0;
     }
-    if (track == Track::interactive) {
+    if (kind == JobKind::interactive) {
         footprint.layer_cpus = job.cpus;
         if (const auto known = m_node->layers.find(job.id); known != m_node->layers.end()) {
             footprint.layer = known->second;
         }
-    } else if (track) {
-        needs[track == Track::external_batch ? unused_cpus : member_cpus] = job.cpus;
+    } else if (kind) {
+        needs[kind == JobKind::external_batch ? unused_cpus : member_cpus] = job.cpus;
     }
 
     Amounts& takes = footprint.takes = needs;
-    if (!track) {
+    if (!kind) {
         // Slurm does not mix jobs that share cores with jobs that do not.
         for (std::size_t i = 0; i < takes.size(); ++i) {
             takes[i] = limits()[i].is_cpus() ? pool.machine.cpus : takes[i];
         }
-    } else if (track != Track::interactive || !pool.uses_gang()) {
+    } else if (kind != JobKind::interactive || !pool.uses_gang()) {
         takes[unused_cpus] = job.cpus;
     }
     // An external job is in the members' partition if it started under time slicing, or without the plugin.
@@ -177,12 +179,12 @@ bool NodeCapacity::fits(const Footprint& job, unsigned reserved_cpus) const {
     return true;
 }
 
-Resources NodeCapacity::room_for(Track track) const {
+Resources NodeCapacity::room_for(JobKind kind) const {
     const auto left = [&](std::size_t limit) {
         return static_cast<std::uint64_t>(std::max<std::int64_t>(m_free[limit], 0));
     };
-    const bool is_guest = track == Track::external_batch;
-    const std::size_t cpus = is_guest ? unused_cpus : track == Track::interactive ? emptiest_layer() : member_cpus;
+    const bool is_guest = kind == JobKind::external_batch;
+    const std::size_t cpus = is_guest ? unused_cpus : kind == JobKind::interactive ? emptiest_layer() : member_cpus;
     const bool is_capped = is_guest && m_node->pool.policy.memory.enforce;
     return {static_cast<unsigned>(left(cpus)),
             Bytes::from_mib(std::min(left(memory), left(is_capped ? external_memory : memory))),

@@ -12,7 +12,8 @@ bool is_enrolled(const Pool& pool, const Person& person) {
 }
 
 std::optional<UserClass> class_for(const Pool& pool, const Person& person) {
-    if (person.wish == Person::Wish::leave || (!is_enrolled(pool, person) && person.wish == Person::Wish::none)) {
+    if (person.request == Person::Request::leave ||
+        (!is_enrolled(pool, person) && person.request == Person::Request::none)) {
         return std::nullopt;
     }
     if (person.uid == Uid::root || person.in_project || pool.policy.profile == Profile::public_machine) {
@@ -21,7 +22,8 @@ std::optional<UserClass> class_for(const Pool& pool, const Person& person) {
     if (pool.has_external_users()) {
         return UserClass::external;
     }
-    const bool added = person.wish == Person::Wish::admit || contains(person.accounts, pool.account(UserClass::member));
+    const bool added =
+        person.request == Person::Request::admit || contains(person.accounts, pool.account(UserClass::member));
     return added ? std::optional(UserClass::member) : std::nullopt;
 }
 
@@ -100,7 +102,7 @@ void choose_people_to_settle(const Pool& pool, People& people) {
         return;
     }
     for (auto& [name, person] : people) {
-        person.wish = Person::Wish::join;
+        person.request = Person::Request::join;
     }
 }
 
@@ -130,7 +132,7 @@ EnrolmentChange settle_common_account(const Cluster& cluster, const Person& pers
     // A site that enforces accounts has chosen who may use its partitions, and a pool lets nobody else in.
     const bool is_open = cluster.has_site_partitions ? cluster.site_admits_anyone : !cluster.partitions.empty();
     if (other == person.accounts.end() &&
-        (!is_open || (person.accounts.empty() && person.wish != Person::Wish::join))) {
+        (!is_open || (person.accounts.empty() && person.request != Person::Request::join))) {
         return {};
     }
     EnrolmentChange change{UserClass::member};

@@ -15,10 +15,11 @@ constexpr std::size_t most_holders_named = 3;
 
 class Obstacles {
 public:
-    Obstacles(const QueuedJob& job, Track track, const Scene& scene, const UserNames& names, Explanation& out)
-        : m_job(job), m_track(track), m_scene(scene), m_pool(scene.pool), m_names(names), m_out(out),
-          m_lines(line_up(m_pool, scene.queue)), m_free(scene, m_lines.running), m_footprint(m_free.footprint_of(job)),
-          m_room(headroom(scene, track, m_lines.running)), m_schedule(forecast(scene, {&job})) {}
+    Obstacles(const QueuedJob& job, JobKind kind, const PoolState& pool_state, const UserNames& names, Explanation& out)
+        : m_job(job), m_kind(kind), m_state(pool_state), m_pool(pool_state.pool), m_names(names), m_out(out),
+          m_lines(sort_queue(m_pool, pool_state.queue)), m_free(pool_state, m_lines.running),
+          m_footprint(m_free.footprint_of(job)), m_room(headroom(pool_state, kind, m_lines.running)),
+          m_schedule(forecast(pool_state, {&job})) {}
 
     bool explain() {
         const bool is_closed = node_is_closed();
@@ -33,9 +34,9 @@ public:
             explain_turn();
         }
         if (waits || m_job.id != JobId{}) {
-            add_start(m_job, m_scene, m_schedule, m_out);
+            add_start(m_job, m_state, m_schedule, m_out);
         }
-        if (m_scene.held_in_private && !is_closed) {
+        if (m_state.held_in_private && !is_closed) {
             m_out.details.emplace_back("Jobs are private here, so others that you cannot see may be in its way.");
         }
         return waits;
@@ -43,16 +44,16 @@ public:
 
 private:
     bool node_is_closed() {
-        if (!m_scene.outage.empty()) {
+        if (!m_state.outage.empty()) {
             m_out.details.push_back(
-                fmt::format("{} starts no job now: it is {}.", m_pool.machine.name, printable(m_scene.outage)));
+                fmt::format("{} starts no job now: it is {}.", m_pool.machine.name, printable(m_state.outage)));
             return true;
         }
         const auto blocks = [&](const Reservation& each) {
-            return each.meets(m_job, m_scene.now) && each.cpus + m_job.cpus > m_pool.machine.cpus;
+            return each.meets(m_job, m_state.now) && each.cpus + m_job.cpus > m_pool.machine.cpus;
         };
         const Reservation* first = nullptr;
-        for (const auto& each : m_scene.reservations) {
+        for (const auto& each : m_state.reservations) {
             first = blocks(each) && (first == nullptr || each.start < first->start) ? &each : first;
         }
         if (first != nullptr) {
@@ -62,17 +63,17 @@ private:
     }
 
     void explain_reservation(const Reservation& reservation) {
-        const bool reboots = m_scene.reboot && m_scene.reboot->start == reservation.start;
+        const bool reboots = m_state.reboot && m_state.reboot->start == reservation.start;
         const auto purpose = reboots ? "for a reboot" : fmt::format("as '{}'", printable(reservation.name));
-        const Minutes left = time_before(reservation, m_scene.now);
-        const auto until = roughly(reservation.end - m_scene.now);
+        const Minutes left = time_before(reservation, m_state.now);
+        const auto until = roughly(reservation.end - m_state.now);
         if (left == Minutes{0}) {
             m_out.details.push_back(fmt::format("The node is reserved {}, for another {}.", purpose, until));
             return;
         }
         m_out.details.push_back(fmt::format("In {} the node is reserved {}, and with a limit of {} the job could still "
                                             "be running then. The reservation is over in {}.",
-                                            roughly(reservation.start - m_scene.now), purpose, spoken(m_job.time_limit),
+                                            roughly(reservation.start - m_state.now), purpose, spoken(m_job.time_limit),
                                             until));
         advise_time(left);
     }
@@ -88,7 +89,7 @@ private:
 
     /// Slurm names such a limit only once it has tried the job.
     void explain_owner_limits() {
-        for (const OwnerLimit& limit : m_scene.owner_limits) {
+        for (const OwnerLimit& limit : m_state.owner_limits) {
             Resources held = resources_of(m_job);
             unsigned jobs = 1;
             for (const auto* job : limit.covers(m_job) ? m_lines.running : Jobs{}) {
@@ -114,8 +115,8 @@ private:
     void explain_lacks() {
         Jobs kept = m_lines.running;
         std::erase_if(
-            kept, [&](const QueuedJob* job) { return m_track != Track::external_batch && is_external(m_pool, *job); });
-        const NodeCapacity after_reclaim(m_scene, kept);
+            kept, [&](const QueuedJob* job) { return m_kind != JobKind::external_batch && is_external(m_pool, *job); });
+        const NodeCapacity after_reclaim(m_state, kept);
         bool has_told_of_gpus = false;
         for (std::size_t i = 0; i < m_free.limits().size(); ++i) {
             const Limit::Kind kind = m_free.limits()[i].kind;
@@ -182,7 +183,7 @@ private:
         if (m_is_at_limit) {
             return;
         }
-        const Jobs ahead = jobs_ahead(m_pool, m_lines, m_track, &m_job);
+        const Jobs ahead = jobs_ahead(m_pool, m_lines, m_kind, &m_job);
         if (ahead.empty()) {
             advise_less();
             return;
@@ -205,7 +206,7 @@ private:
         note(member);
         const auto start = m_schedule.start_times.find(member.id);
         if (const Minutes left =
-                start == m_schedule.start_times.end() ? Minutes{0} : time_before({.start = start->second}, m_scene.now);
+                start == m_schedule.start_times.end() ? Minutes{0} : time_before({.start = start->second}, m_state.now);
             left > Minutes{0}) {
             advise_time(left);
         }
@@ -237,12 +238,12 @@ private:
     }
 
     const QueuedJob& m_job;
-    Track m_track;
-    const Scene& m_scene;
+    JobKind m_kind;
+    const PoolState& m_state;
     const Pool& m_pool;
     const UserNames& m_names;
     Explanation& m_out;
-    Lines m_lines;
+    SortedQueue m_lines;
     NodeCapacity m_free;
     Footprint m_footprint;
     Headroom m_room;
@@ -252,9 +253,10 @@ private:
 
 } // namespace
 
-bool explain_obstacles(const QueuedJob& job, const Scene& scene, const UserNames& names, Explanation& explanation) {
-    const auto track = track_of(scene.pool, job);
-    return track && Obstacles(job, *track, scene, names, explanation).explain();
+bool explain_obstacles(const QueuedJob& job, const PoolState& pool_state, const UserNames& names,
+                       Explanation& explanation) {
+    const auto kind = kind_of(pool_state.pool, job);
+    return kind && Obstacles(job, *kind, pool_state, names, explanation).explain();
 }
 
 } // namespace burro

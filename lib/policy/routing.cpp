@@ -125,7 +125,7 @@ std::string missing_hardware(const Partition& partition, const JobRequest& reque
     return "";
 }
 
-Verdict place(const Cluster& cluster, const JobRequest& request) {
+Decision place(const Cluster& cluster, const JobRequest& request) {
     const Strings names = split_list(request.partition.value_or(""));
     std::optional<Placement> placement;
     for (const auto& name : names) {
@@ -142,7 +142,7 @@ Verdict place(const Cluster& cluster, const JobRequest& request) {
         }
         placement = {std::string(*request.partition), names.size() == 1 ? missing_hardware(*partition, request) : ""};
     }
-    return placement ? Verdict(*placement) : NotOurs{};
+    return placement ? Decision(*placement) : NotOurs{};
 }
 
 /// A pool's account would open the rest of the cluster to all who enrol, and use up the pool's limits there.
@@ -157,24 +157,24 @@ Objection check_outside_pools(const Cluster& cluster, const JobRequest& request)
     return std::nullopt;
 }
 
-Verdict within_process_limit(const Cluster& cluster, const JobRequest& request, Verdict verdict) {
-    const bool is_accepted = std::holds_alternative<Admission>(verdict) || std::holds_alternative<Placement>(verdict);
+Decision within_process_limit(const Cluster& cluster, const JobRequest& request, Decision decision) {
+    const bool is_accepted = std::holds_alternative<Admission>(decision) || std::holds_alternative<Placement>(decision);
     const auto objection = is_accepted ? check_process_memory(cluster.policy, request) : std::nullopt;
-    return objection ? Refusal{*objection} : std::move(verdict);
+    return objection ? Refusal{*objection} : std::move(decision);
 }
 
 } // namespace
 
-const Pool* home_pool(const Cluster& cluster, const Standing& standing) {
-    const auto found = std::ranges::find(cluster.pools, UserClass::member, std::cref(standing));
+const Pool* home_pool(const Cluster& cluster, const UserClassLookup& user_class_in) {
+    const auto found = std::ranges::find(cluster.pools, UserClass::member, std::cref(user_class_in));
     return found == cluster.pools.end() ? nullptr : &*found;
 }
 
-std::string route(const Cluster& cluster, const Standing& standing, const JobRequest& request) {
+std::string route(const Cluster& cluster, const UserClassLookup& user_class_in, const JobRequest& request) {
     if (!trim(request.partition.value_or("")).empty()) {
         return std::string(*request.partition);
     }
-    if (const Pool* home = cluster.default_partition.empty() ? home_pool(cluster, standing) : nullptr) {
+    if (const Pool* home = cluster.default_partition.empty() ? home_pool(cluster, user_class_in) : nullptr) {
         return home->policy.batch.partition;
     }
     const Partition* usual = cluster.partition_named(cluster.slurms_default());
@@ -182,8 +182,8 @@ std::string route(const Cluster& cluster, const Standing& standing, const JobReq
     return other == nullptr ? cluster.slurms_default() : other->rules.name;
 }
 
-Verdict judge_submission(const Cluster& cluster, const Standing& standing, JobRequest request) {
-    const std::string partition = route(cluster, standing, request);
+Decision judge_submission(const Cluster& cluster, const UserClassLookup& user_class_in, JobRequest request) {
+    const std::string partition = route(cluster, user_class_in, request);
     request.partition = partition;
     const Pool* pool = cluster.pool_of_partition(partition);
     if (auto objection = pool == nullptr ? check_outside_pools(cluster, request) : std::nullopt) {
@@ -191,10 +191,10 @@ Verdict judge_submission(const Cluster& cluster, const Standing& standing, JobRe
     }
     return within_process_limit(cluster, request,
                                 pool == nullptr ? place(cluster, request)
-                                                : judge_submission(*pool, standing(*pool), request));
+                                                : judge_submission(*pool, user_class_in(*pool), request));
 }
 
-Verdict judge_update(const Cluster& cluster, const JobRequest& current, const JobRequest& change) {
+Decision judge_update(const Cluster& cluster, const JobRequest& current, const JobRequest& change) {
     JobRequest next = merged(current, change);
     const Pool* pool = cluster.pool_of_partition(current.partition.value_or(""));
     pool = pool != nullptr ? pool : cluster.pool_of_partition(next.partition.value_or(""));

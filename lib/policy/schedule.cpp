@@ -23,17 +23,17 @@ using Timeline = std::map<Timestamp, Moment>;
 
 /// What the two plans have in common.
 struct Planning {
-    const Scene& scene;
-    Lines lines;
+    const PoolState& pool_state;
+    SortedQueue lines;
     NodeCapacity now;
     std::map<JobId, Timestamp> ends;       ///< Of the running jobs.
     std::optional<std::set<JobId>> wanted; ///< The jobs that still need a time; nothing for all.
     Schedule schedule;
     bool slurm_has_stopped = false; ///< At a job that cannot start now.
 
-    explicit Planning(const Scene& present)
-        : scene(present), lines(line_up(scene.pool, scene.queue)), now(scene, lines.running),
-          ends(expected_ends(scene.pool, lines.running, scene.now + 1s)) {}
+    explicit Planning(const PoolState& present)
+        : pool_state(present), lines(sort_queue(pool_state.pool, pool_state.queue)), now(pool_state, lines.running),
+          ends(expected_ends(pool_state.pool, lines.running, pool_state.now + 1s)) {}
 
     [[nodiscard]] bool is_complete() const { return wanted && wanted->empty(); }
 
@@ -42,13 +42,13 @@ struct Planning {
         if (wanted) {
             wanted->erase(job.id);
         }
-        if (time == scene.now) {
+        if (time == pool_state.now) {
             schedule.starts_now.push_back({&job, slurm_has_stopped, layer});
         }
     }
 
     void note_delay(const QueuedJob& job, const QueuedJob* member, Timestamp time) {
-        if (time == scene.now) {
+        if (time == pool_state.now) {
             schedule.delays.emplace(job.id, member);
         }
     }
@@ -60,7 +60,7 @@ struct Planning {
         std::size_t seen = 0;
         for (auto entry = waiting.entries.begin(); entry != waiting.entries.end() && tried < backfill_depth;) {
             // Those that are kept back cost little, but there may be thousands.
-            if (++seen > 2 * backfill_depth && time > scene.now) {
+            if (++seen > 2 * backfill_depth && time > pool_state.now) {
                 break;
             }
             if (waiting.is_eligible(*entry, time)) {
@@ -70,7 +70,7 @@ struct Planning {
                 }
                 start_tasks(*entry);
             }
-            slurm_has_stopped |= time == scene.now && entry->tasks > 0 && entry->job->stops_slurm();
+            slurm_has_stopped |= time == pool_state.now && entry->tasks > 0 && entry->job->stops_slurm();
             const bool is_done = entry->tasks == 0 || entry->earliest == Timestamp::max();
             entry = is_done ? waiting.entries.erase(entry) : std::next(entry);
         }
@@ -80,11 +80,11 @@ struct Planning {
 class MemberPlan {
 public:
     explicit MemberPlan(Planning& planning)
-        : m_planning(planning), m_scene(planning.scene), m_free(planning.now),
-          m_waiting(m_scene, planning.lines.members, planning.lines.running), m_time(m_scene.now) {
+        : m_planning(planning), m_state(planning.pool_state), m_free(planning.now),
+          m_waiting(m_state, planning.lines.members, planning.lines.running), m_time(m_state.now) {
         for (const auto* job : planning.lines.running) {
             m_running.emplace(planning.ends.at(job->id), Running{job, m_free.footprint_of(*job)});
-            if (is_external(m_scene.pool, *job)) {
+            if (is_external(m_state.pool, *job)) {
                 m_external.push_back(job);
             }
         }
@@ -119,7 +119,7 @@ private:
         Footprint footprint;
     };
 
-    /// The first job of a track that cannot start. No later one may delay it.
+    /// The first job of a kind that cannot start. No later one may delay it.
     struct First {
         const Entry* entry;
         Timestamp start;
@@ -162,12 +162,12 @@ private:
     /// Brings the victims' ends forward, if the job needs some.
     void claim(const Entry& entry, std::vector<First>& firsts) {
         const Jobs victims =
-            choose_victims(m_scene.pool, m_free, m_external, *entry.footprint, reserved(*entry.job, m_time));
+            choose_victims(m_state.pool, m_free, m_external, *entry.footprint, reserved(*entry.job, m_time));
         if (victims.empty() || first_delayed(entry, firsts, victims) != nullptr) {
             return;
         }
         m_claimant = entry.job;
-        m_claim_ends = m_time + m_scene.pool.policy.gpu.reclaim_grace + 1s;
+        m_claim_ends = m_time + m_state.pool.policy.gpu.reclaim_grace + 1s;
         for (const auto* victim : victims) {
             auto run = m_running.extract(
                 std::ranges::find(m_running, victim, [](const auto& each) { return each.second.job; }));
@@ -177,7 +177,7 @@ private:
         for (First& first : firsts) {
             first.spare.reset();
         }
-        if (m_time == m_scene.now) {
+        if (m_time == m_state.now) {
             m_planning.schedule.claimant = {entry.job, m_planning.slurm_has_stopped,
                                             m_free.layer_for(*entry.footprint)};
             m_planning.schedule.victims = victims;
@@ -231,7 +231,7 @@ private:
         for (auto run = m_running.begin();; ++run) {
             if (run == m_running.end() || run->first > first.start) {
                 const Jobs victims =
-                    choose_victims(m_scene.pool, free, external, footprint, reserved(job, first.start));
+                    choose_victims(m_state.pool, free, external, footprint, reserved(job, first.start));
                 for (const auto* victim : victims) {
                     free.release(free.footprint_of(*victim));
                     std::erase(external, victim);
@@ -249,11 +249,11 @@ private:
     }
 
     [[nodiscard]] unsigned reserved(const QueuedJob& job, Timestamp time) const {
-        return m_scene.reserved_cpus(job, time);
+        return m_state.reserved_cpus(job, time);
     }
 
     Planning& m_planning;
-    const Scene& m_scene;
+    const PoolState& m_state;
     NodeCapacity m_free;
     WaitingJobs m_waiting;
     Timestamp m_time;
@@ -267,8 +267,8 @@ private:
 class ExternalPlan {
 public:
     ExternalPlan(Planning& planning, Timeline& timeline)
-        : m_planning(planning), m_scene(planning.scene), m_timeline(timeline),
-          m_waiting(m_scene, planning.lines.external, planning.lines.running) {
+        : m_planning(planning), m_state(planning.pool_state), m_timeline(timeline),
+          m_waiting(m_state, planning.lines.external, planning.lines.running) {
         for (const auto* job : planning.lines.running) {
             m_ends.emplace(planning.ends.at(job->id), job);
         }
@@ -276,12 +276,12 @@ public:
 
     /// Goes on until just before `end`.
     void run_until(Timestamp end) {
-        for (Timestamp time = m_scene.now; time < end && m_starts < most_starts && !m_waiting.entries.empty();) {
+        for (Timestamp time = m_state.now; time < end && m_starts < most_starts && !m_waiting.entries.empty();) {
             for (; !m_ends.empty() && m_ends.begin()->first <= time; m_ends.erase(m_ends.begin())) {
                 m_waiting.note_end(*m_ends.begin()->second);
             }
             const auto present = moment_at(time);
-            if (present->second.free.room_for(Track::external_batch).cpus > 0) {
+            if (present->second.free.room_for(JobKind::external_batch).cpus > 0) {
                 m_planning.go_through(m_waiting, time, [&](Entry& entry) { start_tasks(entry, present); });
             }
             const auto next = std::next(present);
@@ -302,7 +302,7 @@ private:
         const Timestamp time = present->first;
         const Timestamp end = time + job.time_limit;
         while (m_waiting.is_eligible(entry, time) &&
-               present->second.free.fits(*entry.footprint, m_scene.reserved_cpus(job, time))) {
+               present->second.free.fits(*entry.footprint, m_state.reserved_cpus(job, time))) {
             for (auto later = std::next(present); later != m_timeline.end() && later->first < end; ++later) {
                 if (later->second.starter != nullptr && !may_pass(*entry.footprint, later->second)) {
                     m_planning.note_delay(job, later->second.starter, time);
@@ -323,13 +323,13 @@ private:
     /// With weights, a member's job hardly notices an external one on its cores. In turns, it may have to wait for its.
     [[nodiscard]] bool may_pass(const Footprint& job, const Moment& moment) const {
         // Whatever their priorities, Slurm tries a job before those that it could suspend.
-        if (m_scene.pool.uses_gang() && moment.starter->stops_slurm() &&
-            track_of(m_scene.pool, *moment.starter) == Track::member_batch) {
+        if (m_state.pool.uses_gang() && moment.starter->stops_slurm() &&
+            kind_of(m_state.pool, *moment.starter) == JobKind::member_batch) {
             return false;
         }
         const NodeCapacity& free = moment.free;
         for (std::size_t i = 0; i < free.limits().size(); ++i) {
-            if (free.shortfall(job, i) > 0 && (m_scene.pool.uses_gang() || !free.limits()[i].is_cpus())) {
+            if (free.shortfall(job, i) > 0 && (m_state.pool.uses_gang() || !free.limits()[i].is_cpus())) {
                 return false;
             }
         }
@@ -337,7 +337,7 @@ private:
     }
 
     Planning& m_planning;
-    const Scene& m_scene;
+    const PoolState& m_state;
     Timeline& m_timeline;
     WaitingJobs m_waiting;
     std::multimap<Timestamp, const QueuedJob*> m_ends;
@@ -345,37 +345,37 @@ private:
 };
 
 /// Whether the first of the members' interactive or batch jobs lacks some memory, and at most `most`.
-bool lacks_memory(const Scene& scene, const Lines& lines, Bytes most) {
-    const Resources free = NodeCapacity(scene, lines.running).room_for(Track::member_batch);
-    std::set<Track> seen;
+bool lacks_memory(const PoolState& pool_state, const SortedQueue& lines, Bytes most) {
+    const Resources free = NodeCapacity(pool_state, lines.running).room_for(JobKind::member_batch);
+    std::set<JobKind> seen;
     return std::ranges::any_of(lines.members, [&](const QueuedJob* job) {
-        return job->is_ready() && seen.insert(*track_of(scene.pool, *job)).second && scene.pool.policy.memory.enforce &&
-               job->memory > free.memory && job->memory - free.memory <= most;
+        return job->is_ready() && seen.insert(*kind_of(pool_state.pool, *job)).second &&
+               pool_state.pool.policy.memory.enforce && job->memory > free.memory && job->memory - free.memory <= most;
     });
 }
 
 } // namespace
 
-Schedule schedule_now(const Scene& scene) {
-    if (!scene.outage.empty()) {
+Schedule schedule_now(const PoolState& pool_state) {
+    if (!pool_state.outage.empty()) {
         return {};
     }
-    Planning planning(scene);
+    Planning planning(pool_state);
     MemberPlan members(planning);
-    const NodeCapacity& left = members.timeline.at(scene.now).free;
-    if (!planning.lines.external.empty() && left.room_for(Track::external_batch).cpus > 0) {
+    const NodeCapacity& left = members.timeline.at(pool_state.now).free;
+    if (!planning.lines.external.empty() && left.room_for(JobKind::external_batch).cpus > 0) {
         const auto longest = std::ranges::max(planning.lines.external, {}, &QueuedJob::time_limit)->time_limit;
-        members.continue_until(scene.now + longest, [] { return false; });
-        ExternalPlan(planning, members.timeline).run_until(scene.now + 1s);
+        members.continue_until(pool_state.now + longest, [] { return false; });
+        ExternalPlan(planning, members.timeline).run_until(pool_state.now + 1s);
     }
     return std::move(planning.schedule);
 }
 
-Schedule forecast(const Scene& scene, const Jobs& wanted) {
-    if (!scene.outage.empty()) {
+Schedule forecast(const PoolState& pool_state, const Jobs& wanted) {
+    if (!pool_state.outage.empty()) {
         return {};
     }
-    Planning planning(scene);
+    Planning planning(pool_state);
     if (!wanted.empty()) {
         planning.wanted.emplace();
         std::ranges::transform(wanted, std::inserter(*planning.wanted, planning.wanted->end()), &QueuedJob::id);
@@ -388,22 +388,22 @@ Schedule forecast(const Scene& scene, const Jobs& wanted) {
     return std::move(planning.schedule);
 }
 
-bool member_waits_for_memory(const Scene& scene) {
-    return lacks_memory(scene, line_up(scene.pool, scene.queue), scene.pool.machine.memory);
+bool member_waits_for_memory(const PoolState& pool_state) {
+    return lacks_memory(pool_state, sort_queue(pool_state.pool, pool_state.queue), pool_state.pool.machine.memory);
 }
 
-bool member_waits_for_external_memory(const Scene& scene) {
-    const Lines lines = line_up(scene.pool, scene.queue);
+bool member_waits_for_external_memory(const PoolState& pool_state) {
+    const SortedQueue lines = sort_queue(pool_state.pool, pool_state.queue);
     Resources external;
     for (const auto* job : lines.running) {
-        external += is_external(scene.pool, *job) ? resources_of(*job) : Resources{};
+        external += is_external(pool_state.pool, *job) ? resources_of(*job) : Resources{};
     }
-    return lacks_memory(scene, lines, external.memory);
+    return lacks_memory(pool_state, lines, external.memory);
 }
 
-const QueuedJob* overdue_job(const Scene& scene) {
-    const Pool& pool = scene.pool;
-    const Lines lines = line_up(pool, scene.queue);
+const QueuedJob* overdue_job(const PoolState& pool_state) {
+    const Pool& pool = pool_state.pool;
+    const SortedQueue lines = sort_queue(pool, pool_state.queue);
     const auto first_of = [&](Rank rank) {
         const auto found = std::ranges::find_if(
             lines.members, [&](const QueuedJob* job) { return job->is_ready() && own_rank(pool, *job) == rank; });
@@ -416,11 +416,11 @@ const QueuedJob* overdue_job(const Scene& scene) {
     // The wait starts again with each CPU job that has had its turn, or an old array would starve the GPU jobs.
     Timestamp since = job->eligible;
     for (const auto* other : lines.running) {
-        if (track_of(pool, *other) && own_rank(pool, *other) == Rank::overdue) {
+        if (kind_of(pool, *other) && own_rank(pool, *other) == Rank::overdue) {
             since = std::max(since, other->started);
         }
     }
-    return scene.now >= since + pool.policy.gpu.max_lead ? job : nullptr;
+    return pool_state.now >= since + pool.policy.gpu.max_lead ? job : nullptr;
 }
 
 } // namespace burro

@@ -75,7 +75,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Partition, rules, node_count, mo
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Cluster::ThisHost, node, is_controller, is_backup)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Cluster, policy, pools, partitions, default_partition, node_count,
                                                 has_site_partitions, site_admits_anyone, sets_priorities,
-                                                threaded_nodes, max_jobs, min_job_age, controller, slurm_user, munge_socket, here)
+                                                threaded_nodes, max_jobs, min_job_age, controller, slurm_user,
+                                                munge_socket, here)
 
 namespace {
 

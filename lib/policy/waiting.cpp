@@ -28,7 +28,7 @@ std::string explain_reason(const std::string& reason) {
                        printable(reason));
 }
 
-void explain_pending(const QueuedJob& job, const Scene* scene, const UserNames& names, Explanation& out) {
+void explain_pending(const QueuedJob& job, const PoolState* pool_state, const UserNames& names, Explanation& out) {
     if (job.restarts > 0) {
         const char* taken = job.comment == gpu_reclaim_comment      ? "GPU"
                             : job.comment == memory_reclaim_comment ? "memory"
@@ -46,46 +46,48 @@ void explain_pending(const QueuedJob& job, const Scene* scene, const UserNames& 
         out.details.push_back(fmt::format("It depends on {}.", printable(job.dependency)));
         out.advice.push_back(fmt::format("To start it regardless: `scontrol update job {} Dependency=`.", raw(job.id)));
     } else if (job.wait == Wait::begin_time) {
-        out.details.push_back(fmt::format("It may start in {}.", roughly(job.eligible - (scene ? scene->now : now()))));
+        out.details.push_back(
+            fmt::format("It may start in {}.", roughly(job.eligible - (pool_state ? pool_state->now : now()))));
         out.advice.push_back(fmt::format("To skip that wait: `scontrol update job {} StartTime=now`.", raw(job.id)));
     }
-    if (scene == nullptr || !depends_on_scene(job)) {
+    if (pool_state == nullptr || !depends_on_other_jobs(job)) {
         return;
     }
     if (job.is_ready() || job.wait == Wait::node || job.wait == Wait::owner_limit) {
-        explain_obstacles(job, *scene, names, out);
+        explain_obstacles(job, *pool_state, names, out);
     } else {
-        add_start(job, *scene, forecast(*scene, {&job}), out);
+        add_start(job, *pool_state, forecast(*pool_state, {&job}), out);
     }
 }
 
 /// The batch jobs of the other class that hold some of its cores.
-Jobs sharers_of(const QueuedJob& job, const Scene& scene) {
-    Jobs sharers = line_up(scene.pool, scene.queue).running;
+Jobs sharers_of(const QueuedJob& job, const PoolState& pool_state) {
+    Jobs sharers = sort_queue(pool_state.pool, pool_state.queue).running;
     std::erase_if(sharers, [&](const QueuedJob* other) {
-        return other->id == job.id || !scene.pool.is_batch(job.partition) || !scene.pool.is_batch(other->partition) ||
+        return other->id == job.id || !pool_state.pool.is_batch(job.partition) ||
+               !pool_state.pool.is_batch(other->partition) ||
                std::ranges::find_first_of(other->cores, job.cores) == other->cores.end();
     });
     return sharers;
 }
 
-void explain_sharing(const QueuedJob& job, const Scene& scene, const UserNames& names, Explanation& out) {
-    out.in_the_way = sharers_of(job, scene);
+void explain_sharing(const QueuedJob& job, const PoolState& pool_state, const UserNames& names, Explanation& out) {
+    out.in_the_way = sharers_of(job, pool_state);
     if (!out.in_the_way.empty()) {
         const auto& first = *out.in_the_way.front();
         const auto more = out.in_the_way.size() - 1;
         out.details.push_back(fmt::format("It shares cores with job {} of {}{}.", first.label, names(first.owner),
                                           more > 0 ? fmt::format(" and {} more", more) : ""));
     }
-    if (scene.pool.uses_gang() && (job.state == State::suspended || !out.in_the_way.empty())) {
+    if (pool_state.pool.uses_gang() && (job.state == State::suspended || !out.in_the_way.empty())) {
         out.details.emplace_back(
             "Jobs on the same cores take turns. A paused job keeps its memory and GPUs, goes on by "
             "itself, and loses none of its time limit.");
-    } else if (scene.pool.uses_weights() && !out.in_the_way.empty()) {
+    } else if (pool_state.pool.uses_weights() && !out.in_the_way.empty()) {
         out.details.push_back(fmt::format("Where both want a core, the member's job gets {:.0f}% of it.",
-                                          scene.pool.policy.weighted.member_share * 100));
+                                          pool_state.pool.policy.weighted.member_share * 100));
     }
-    if (is_external(scene.pool, job) && scene.pool.may_reclaim(total(job.gpus))) {
+    if (is_external(pool_state.pool, job) && pool_state.pool.may_reclaim(total(job.gpus))) {
         out.details.push_back(fmt::format("It only borrows its {}, and is stopped if a member's job needs it.",
                                           job.gpus.empty() ? "memory" : "GPU"));
     }
@@ -124,13 +126,13 @@ std::string start_in_words(Timestamp start, Timestamp now) {
     return start <= now + Seconds{2} ? "now" : "in " + roughly(start - now);
 }
 
-void add_start(const QueuedJob& job, const Scene& scene, const Schedule& schedule, Explanation& out) {
+void add_start(const QueuedJob& job, const PoolState& pool_state, const Schedule& schedule, Explanation& out) {
     const auto start = schedule.start_times.find(job.id);
-    if (start == schedule.start_times.end() || scene.held_in_private) {
+    if (start == schedule.start_times.end() || pool_state.held_in_private) {
         return;
     }
     out.start = start->second;
-    const std::string when = start_in_words(start->second, scene.now);
+    const std::string when = start_in_words(start->second, pool_state.now);
     out.details.push_back(when == "now" ? "It should start in a moment."
                                         : fmt::format("If every job uses all of its time limit, it starts {}.", when));
 }
@@ -164,15 +166,15 @@ std::string explain_wait(const QueuedJob& job) {
     return explain_reason(job.reason);
 }
 
-bool depends_on_scene(const QueuedJob& job) {
+bool depends_on_other_jobs(const QueuedJob& job) {
     return job.holds_resources() || (job.state == State::pending && job.wait != Wait::held && job.wait != Wait::other);
 }
 
-Explanation explain_job(const QueuedJob& job, const Scene* scene, const UserNames& names) {
+Explanation explain_job(const QueuedJob& job, const PoolState* pool_state, const UserNames& names) {
     Explanation out;
     if (job.state == State::pending) {
         out.summary = explain_wait(job);
-        explain_pending(job, scene, names, out);
+        explain_pending(job, pool_state, names, out);
     } else if (job.state == State::completing) {
         out.summary = "has been stopped, and Slurm is clearing up after it";
     } else if (job.state == State::suspended && job.priority.total == 0 && !job.held_by_owner) {
@@ -182,8 +184,8 @@ Explanation explain_job(const QueuedJob& job, const Scene* scene, const UserName
         out.summary = job.state == State::suspended
                           ? "is paused while another job has its turn on the cores"
                           : fmt::format("is running on {} with {}", job.nodes, in_words(resources_of(job)));
-        if (scene != nullptr) {
-            explain_sharing(job, *scene, names, out);
+        if (pool_state != nullptr) {
+            explain_sharing(job, *pool_state, names, out);
         }
     }
     return out;

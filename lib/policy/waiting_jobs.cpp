@@ -20,12 +20,12 @@ std::vector<JobId> jobs_in(std::string_view dependency) {
 
 } // namespace
 
-WaitingJobs::WaitingJobs(const Scene& scene, const Jobs& line, const Jobs& running) : m_scene(scene) {
-    for (const auto& limit : scene.owner_limits) {
+WaitingJobs::WaitingJobs(const PoolState& pool_state, const Jobs& line, const Jobs& running) : m_state(pool_state) {
+    for (const auto& limit : pool_state.owner_limits) {
         m_limits.emplace(limit.owner, &limit);
     }
     for (const auto* job : line) {
-        Entry& entry = entries.emplace_back(Entry{job, std::max(job->array.waiting, 1U), scene.now});
+        Entry& entry = entries.emplace_back(Entry{job, std::max(job->array.waiting, 1U), pool_state.now});
         if (job->wait == Wait::dependency) {
             entry.depends_on = jobs_in(job->dependency);
         }
@@ -35,13 +35,13 @@ WaitingJobs::WaitingJobs(const Scene& scene, const Jobs& line, const Jobs& runni
             entry.earliest = Timestamp::max();
         } else if (!job->is_ready() && job->wait != Wait::owner_limit && job->wait != Wait::array_limit) {
             // Slurm has the last word on the present. But it looks at a job's limits again only once that is first.
-            m_changes.push_back(entry.earliest = std::max(job->eligible, scene.now + Seconds{1}));
+            m_changes.push_back(entry.earliest = std::max(job->eligible, pool_state.now + Seconds{1}));
         }
         for (const JobId id : entry.depends_on) {
             m_unfinished[id] = 0;
         }
     }
-    for (const auto& job : scene.queue) {
+    for (const auto& job : pool_state.queue) {
         count(job, job.state == QueuedJob::State::completing ? 0 : static_cast<int>(std::max(job.array.waiting, 1U)));
     }
     // One that is not in sight may never end.
@@ -51,7 +51,7 @@ WaitingJobs::WaitingJobs(const Scene& scene, const Jobs& line, const Jobs& runni
     for (const auto* job : running) {
         hold(*job);
     }
-    std::ranges::transform(scene.reservations, std::back_inserter(m_changes), &Reservation::end);
+    std::ranges::transform(pool_state.reservations, std::back_inserter(m_changes), &Reservation::end);
     std::ranges::sort(m_changes);
 }
 
@@ -96,7 +96,7 @@ bool WaitingJobs::is_eligible(const Entry& entry, Timestamp time) const {
     const auto running = job.array.most_running > 0 ? m_running_tasks.find(job.array.id) : m_running_tasks.end();
     return entry.tasks > 0 && entry.earliest <= time &&
            (running == m_running_tasks.end() || running->second < job.array.most_running) &&
-           m_scene.reserved_cpus(job, time) + job.cpus <= m_scene.pool.machine.cpus &&
+           m_state.reserved_cpus(job, time) + job.cpus <= m_state.pool.machine.cpus &&
            std::ranges::all_of(entry.limits, [&](const OwnerLimit* limit) { return is_within(limit, job); }) &&
            std::ranges::all_of(entry.depends_on, [&](JobId id) { return m_unfinished.at(id) <= 0; });
 }

@@ -18,7 +18,7 @@ public:
         std::optional<Footprint> footprint; ///< Worked out when it is first tried.
     };
 
-    WaitingJobs(const Scene& scene, const Jobs& line, const Jobs& running);
+    WaitingJobs(const PoolState& pool_state, const Jobs& line, const Jobs& running);
 
     /// Whether Slurm would try the job at that time.
     [[nodiscard]] bool is_eligible(const Entry& entry, Timestamp time) const;
@@ -40,7 +40,7 @@ private:
     void hold(const QueuedJob& job);
     [[nodiscard]] bool is_within(const OwnerLimit* limit, const QueuedJob& job) const;
 
-    const Scene& m_scene;
+    const PoolState& m_state;
     std::vector<Timestamp> m_changes;
     std::map<JobId, int> m_unfinished;         ///< Tasks, by the id of each job and array that another depends on.
     std::map<JobId, unsigned> m_running_tasks; ///< By array.

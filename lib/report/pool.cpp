@@ -1,4 +1,4 @@
-#include "burro/link/published.hpp"
+#include "burro/ipc/published.hpp"
 #include "burro/report/report.hpp"
 
 namespace burro {

@@ -30,10 +30,10 @@ Strings configured_devices() {
 } // namespace
 
 std::vector<unsigned> usable_gpus() {
-    constexpr unsigned most_cards = 32;
+    constexpr unsigned most_measured_gpus = 32;
     const auto device = [](unsigned minor) { return "/dev/nvidia" + std::to_string(minor); };
     std::vector<unsigned> minors;
-    for (unsigned minor = 0; minor < most_cards; ++minor) {
+    for (unsigned minor = 0; minor < most_measured_gpus; ++minor) {
         // access() asks the cgroup without waking the card.
         if (::access(device(minor).c_str(), R_OK | W_OK) == 0) {
             minors.push_back(minor);

@@ -73,7 +73,7 @@ bool takes_jobs(std::string node) {
     return !nodes.empty() && nodes.front().outage.empty();
 }
 
-Scene load_scene(const Pool& pool, const Queue& queue) {
+PoolState load_pool_state(const Pool& pool, const Queue& queue) {
     return {.pool = pool,
             .queue = queue,
             .now = now(),

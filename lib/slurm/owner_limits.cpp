@@ -36,7 +36,7 @@ std::vector<OwnerLimit> load_owner_limits(std::span<const Pool> pools, const Que
     std::set<std::string> qos;
     for (const auto& job : queue) {
         if (job.state == QueuedJob::State::pending && job.wait != QueuedJob::Wait::held && !qos.contains(job.qos) &&
-            std::ranges::any_of(pools, [&](const Pool& pool) { return track_of(pool, job).has_value(); })) {
+            std::ranges::any_of(pools, [&](const Pool& pool) { return kind_of(pool, job).has_value(); })) {
             accounts.insert(job.account);
             qos.insert(job.qos);
         }

@@ -4,8 +4,8 @@
 #include "burro/policy/gres.hpp"
 #include "burro/slurm/job_description.hpp"
 #include "calls.hpp"
-#include "threads.hpp"
 #include "internals/job_resources.hpp"
+#include "threads.hpp"
 
 #include <algorithm>
 #include <span>

@@ -2,7 +2,7 @@
 
 #include "burro/base/error.hpp"
 #include "burro/base/hosts.hpp"
-#include "burro/link/published.hpp"
+#include "burro/ipc/published.hpp"
 
 #include <algorithm>
 #include <mutex>

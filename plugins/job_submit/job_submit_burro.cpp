@@ -1,10 +1,10 @@
 // The job_submit entry points. They run under slurmctld's locks, and from Slurm 23.02 on several threads at once.
 
-#include "burro/link/paths.hpp"
-#include "burro/link/published.hpp"
-#include "burro/link/tally.hpp"
-#include "burro/link/watched_snapshot.hpp"
-#include "burro/machine/reboot.hpp"
+#include "burro/host_limits/reboot.hpp"
+#include "burro/ipc/event_counter.hpp"
+#include "burro/ipc/paths.hpp"
+#include "burro/ipc/published.hpp"
+#include "burro/ipc/watched_snapshot.hpp"
 #include "burro/policy/inquiry.hpp"
 #include "burro/policy/routing.hpp"
 #include "burro/slurm/controller.hpp"
@@ -61,7 +61,8 @@ Published published() {
     if (folders.has_changed() || cluster.is_retry_due() || rosters.is_retry_due()) {
         latest = {read(cluster), read(rosters)};
         for (const Pool& pool : latest.cluster ? std::span(latest.cluster->pools) : std::span<const Pool>()) {
-            if (const auto reboot = machine::published_reboot(machine::reboot_notice_of(*latest.cluster, pool))) {
+            if (const auto reboot =
+                    host_limits::published_reboot(host_limits::reboot_notice_of(*latest.cluster, pool))) {
                 latest.reboots.emplace(&pool, *reboot);
             }
         }
@@ -94,7 +95,7 @@ void tell_of_reboot(const Reboot& reboot, const job_desc_msg_t& job, char** mess
     // Slurm shortens a job to its --time-min to make it fit, and one that asks for a later start expects to wait.
     const Minutes shortest{std::min(job.time_limit, job.time_min)};
     if (job.reservation == nullptr && reboot.holds_up(shortest, std::max(now(), Timestamp{Seconds{job.begin_time}}))) {
-        tell(message, machine::explain_reboot(reboot, now()));
+        tell(message, host_limits::explain_reboot(reboot, now()));
     }
 }
 
@@ -128,39 +129,41 @@ std::optional<Refusal> refusal_for_now(const Published& state, const Pool* pool,
 int submit(const Published& state, job_desc_msg_t& job, char** message) {
     const Cluster& cluster = *state.cluster;
     const Uid user{job.user_id};
-    const Standing standing = [&](const Pool& pool) { return class_of(state.rosters.get(), pool.policy.pool, user); };
+    const UserClassLookup user_class_in = [&](const Pool& pool) {
+        return class_of(state.rosters.get(), pool.policy.pool, user);
+    };
     JobRequest request = slurm::request_of(job);
-    const std::string partition = route(cluster, standing, request);
+    const std::string partition = route(cluster, user_class_in, request);
     request.partition = partition;
-    Verdict verdict = judge_submission(cluster, standing, request);
+    Decision decision = judge_submission(cluster, user_class_in, request);
     const Pool* pool = cluster.pool_of_partition(partition);
     // Slurm refuses such a job itself, unless the roster is behind the database.
-    if (pool != nullptr && !standing(*pool)) {
+    if (pool != nullptr && !user_class_in(*pool)) {
         tell(message, "you have no Slurm account here yet. " + how_to_enrol(pool->policy));
     } else if (pool == nullptr && cluster.needs_accounts() &&
-               (std::holds_alternative<Placement>(verdict) || cluster.site_admits_anyone) &&
+               (std::holds_alternative<Placement>(decision) || cluster.site_admits_anyone) &&
                !has_account(state.rosters.get(), user)) {
         tell(message, "if you have no Slurm account here yet, run `slurm_addme` once to get one.");
     }
     const bool only_asks = is_inquiry({job.environment, job.env_size});
     if (auto refusal =
-            std::holds_alternative<Refusal>(verdict) ? std::nullopt : refusal_for_now(state, pool, job, only_asks)) {
-        verdict = std::move(*refusal);
+            std::holds_alternative<Refusal>(decision) ? std::nullopt : refusal_for_now(state, pool, job, only_asks)) {
+        decision = std::move(*refusal);
     }
-    if (const auto* refusal = std::get_if<Refusal>(&verdict)) {
+    if (const auto* refusal = std::get_if<Refusal>(&decision)) {
         tell(message, refusal->message);
         if (!only_asks) {
-            count_one(Tally::refused_submission);
+            count_one(EventCounter::refused_submission);
         }
         return ESLURM_ACCOUNTING_POLICY;
     }
-    if (const auto* placement = std::get_if<Placement>(&verdict)) {
+    if (const auto* placement = std::get_if<Placement>(&decision)) {
         slurm::assign(job.partition, placement->partition.c_str());
         if (!placement->hint.empty()) {
             tell(message, placement->hint);
         }
     }
-    if (const auto* admission = std::get_if<Admission>(&verdict)) {
+    if (const auto* admission = std::get_if<Admission>(&decision)) {
         if (only_asks) {
             tell(message, answer_inquiry(*pool, *admission, request));
         }
@@ -196,14 +199,14 @@ int modify(const Cluster& cluster, job_desc_msg_t& change, job_record* job, Uid 
     const bool is_admin = requester == Uid::root || requester != Uid{change.user_id};
     const slurm::JobCopy current =
         is_admin || !concerns_policy(changes) ? slurm::JobCopy(nullptr, nullptr) : slurm::copy_of(job);
-    const Verdict verdict = current ? judge_update(cluster, slurm::request_of(*current), changes) : NotOurs{};
-    if (const auto* refusal = std::get_if<Refusal>(&verdict)) {
+    const Decision decision = current ? judge_update(cluster, slurm::request_of(*current), changes) : NotOurs{};
+    if (const auto* refusal = std::get_if<Refusal>(&decision)) {
         slurm_info("job_submit/burro: refused an update by uid %u: %s", raw(requester), refusal->message.c_str());
-        count_one(Tally::refused_update);
+        count_one(EventCounter::refused_update);
         tell(message, refusal->message);
         return ESLURM_ACCOUNTING_POLICY;
     }
-    if (const auto* admission = std::get_if<Admission>(&verdict)) {
+    if (const auto* admission = std::get_if<Admission>(&decision)) {
         slurm::apply_to_update(*admission, change);
     }
     keep_released_job_back(cluster, change, job);

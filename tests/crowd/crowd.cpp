@@ -4,7 +4,7 @@
 #include "burro/base/units.hpp"
 #include "burro/host/command.hpp"
 #include "burro/host/log.hpp"
-#include "burro/link/node_relay.hpp"
+#include "burro/ipc/node_relay.hpp"
 
 #include <algorithm>
 #include <thread>
@@ -14,11 +14,11 @@ using namespace std::chrono_literals;
 
 namespace {
 
-void attend(const std::string& node) {
+void poll_requests(const std::string& node) {
     const auto reply = relay::reply_mark + std::string(300, 'x'); // as long as a measurement
     for (Strings request{node};;) {
         try_or_log(node, [&] {
-            const auto questions = relay::call(relay::attend, request, relay::longest_attendance);
+            const auto questions = relay::call(relay::poll_requests, request, relay::longest_poll);
             request = questions.empty() ? Strings{node} : Strings{node, questions.front(), reply};
         });
     }
@@ -57,7 +57,7 @@ int main(int argc, char** argv) {
         }
         std::vector<std::jthread> nodes;
         for (const auto& [node, request] : requests) {
-            nodes.emplace_back(attend, node);
+            nodes.emplace_back(poll_requests, node);
             std::this_thread::sleep_for(5ms);
         }
         return 0;

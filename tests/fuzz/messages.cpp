@@ -1,5 +1,5 @@
-#include "burro/link/node_relay.hpp"
-#include "burro/link/socket.hpp"
+#include "burro/ipc/node_relay.hpp"
+#include "burro/ipc/socket.hpp"
 #include "burro/measure/node_client.hpp"
 #include "fuzz.hpp"
 

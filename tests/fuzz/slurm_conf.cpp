@@ -1,9 +1,9 @@
-#include "burro/setup/conf_file.hpp"
+#include "burro/slurm_config/conf_file.hpp"
 #include "fuzz.hpp"
 
 #include <algorithm>
 
-using namespace burro::setup;
+using namespace burro::slurm_config;
 
 namespace {
 

@@ -4,7 +4,7 @@
 #include "burro/base/error.hpp"
 #include "burro/host/command.hpp"
 #include "burro/host/process.hpp"
-#include "burro/link/published.hpp"
+#include "burro/ipc/published.hpp"
 #include "burro/policy/inquiry.hpp"
 #include "burro/policy/waiting.hpp"
 #include "burro/slurm/queue.hpp"

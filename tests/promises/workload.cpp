@@ -4,7 +4,7 @@
 #include "burro/base/error.hpp"
 #include "burro/host/command.hpp"
 #include "burro/host/process.hpp"
-#include "burro/link/published.hpp"
+#include "burro/ipc/published.hpp"
 #include "checker.hpp"
 
 #include <random>

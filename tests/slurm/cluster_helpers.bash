@@ -16,8 +16,8 @@ rows_are() {
     same "$(row_figures "$1" "$2")" "$3"
 }
 
-# Usage: is_attended NODE   burrod control can reach the node.
-is_attended() {
+# Usage: polls_for_requests NODE   burrod control can reach the node.
+polls_for_requests() {
     local request=usage\ 0
     [[ $(printf 'forward\n%s:%s%s:%s' "${#1}" "$1" "${#request}" "$request" | ask_control) == "+${#1}:${1}0:" ]]
 }
@@ -33,7 +33,7 @@ revive() {
     power on "$1"
     scontrol update NodeName="$1" State=RESUME
     eventually is_idle "$1"
-    eventually is_attended "$1"
+    eventually polls_for_requests "$1"
 }
 
 is_idle() { [[ $(sinfo -h -N -n "$1" -o %t | sort -u) == idle ]]; }

@@ -14,7 +14,7 @@ setup_file() {
     eventually nodes_are_up
     install /build/tests/vm/workload /usr/local/bin/
     cp "$plugstack" /tmp/plugstack
-    for node in "${nodes[@]}"; do eventually is_attended "$node"; done
+    for node in "${nodes[@]}"; do eventually polls_for_requests "$node"; done
 }
 
 teardown() {

@@ -87,7 +87,7 @@ is_closed() { ! listens "$@"; }
     run ! grep enrol /home/guest1/overheard
     eventually is_closed burro 6821
     systemctl start burrod-control
-    eventually is_attended node1
+    eventually polls_for_requests node1
 }
 
 @test "the port follows the policy" {
@@ -96,7 +96,7 @@ is_closed() { ! listens "$@"; }
     eventually listens burro 7000
     eventually is_closed burro 6821
     has "$(at login member1 slurm_addme)" "already enrolled"
-    eventually is_attended node1
+    eventually polls_for_requests node1
 }
 
 @test "munge's socket is the one that AuthInfo names" {

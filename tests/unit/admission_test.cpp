@@ -93,10 +93,10 @@ TEST_CASE("whatever is admitted, and then whatever update is accepted, is within
     for (int round = 0; round < 20000; ++round) {
         const auto user = round % 2 == 0 ? UserClass::member : UserClass::external;
         JobRequest job = random_request();
-        const Verdict verdict = judge_submission(pool, user, job);
-        const auto* admission = std::get_if<Admission>(&verdict);
+        const Decision decision = judge_submission(pool, user, job);
+        const auto* admission = std::get_if<Admission>(&decision);
         if (admission == nullptr) {
-            REQUIRE(std::holds_alternative<Refusal>(verdict));
+            REQUIRE(std::holds_alternative<Refusal>(decision));
             continue;
         }
         job = merged(job, {.partition = admission->partition,
@@ -127,7 +127,7 @@ TEST_CASE("enrolment follows the groups, and leaves the site's accounts and runn
     Person person{.uid = Uid{7}, .accounts = {"physics"}, .default_account = "physics"};
     CHECK_FALSE(settle_enrolment(pool, person).changes_accounts());
 
-    person.wish = Person::Wish::join;
+    person.request = Person::Request::join;
     CHECK(settle_enrolment(pool, person).add == "burro-external");
     CHECK(settle_enrolment(pool, person).make_default.empty());
 

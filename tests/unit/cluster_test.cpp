@@ -2,7 +2,7 @@
 #include "burro/policy/policy_file.hpp"
 #include "burro/policy/routing.hpp"
 #include "burro/policy/snapshot.hpp"
-#include "burro/setup/slurm_files.hpp"
+#include "burro/slurm_config/slurm_files.hpp"
 
 #include "catch.hpp"
 
@@ -13,7 +13,7 @@
 #include <random>
 
 using namespace burro;
-using namespace burro::setup;
+using namespace burro::slurm_config;
 using namespace std::chrono_literals;
 
 namespace {
@@ -47,7 +47,7 @@ Strings as_slurm_expands(const std::string& list) {
     return hosts;
 }
 
-Standing member_of(const std::string& name) {
+UserClassLookup member_of(const std::string& name) {
     return [name](const Pool& pool) { return pool.policy.pool == name ? UserClass::member : UserClass::external; };
 }
 

@@ -1,7 +1,7 @@
 #include "burro/efficiency/efficiency.hpp"
 #include "burro/efficiency/joint_usage.hpp"
 #include "burro/efficiency/js1.hpp"
-#include "burro/link/node_relay.hpp"
+#include "burro/ipc/node_relay.hpp"
 #include "burro/measure/node_client.hpp"
 #include "burro/report/report.hpp"
 #include "catch.hpp"

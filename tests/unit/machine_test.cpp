@@ -1,7 +1,7 @@
-#include "burro/machine/processes.hpp"
+#include "burro/host_limits/processes.hpp"
+#include "burro/policy/interactive_use.hpp"
 #include "burro/policy/machine_rules.hpp"
 #include "burro/policy/policy_file.hpp"
-#include "burro/policy/referee.hpp"
 #include "burro/policy/snapshot.hpp"
 #include "catch.hpp"
 
@@ -9,7 +9,7 @@
 
 using namespace burro;
 using namespace std::chrono_literals;
-using Call = Referee::Call;
+using Action = InteractiveUseMonitor::Action;
 
 namespace {
 
@@ -22,13 +22,14 @@ Policy policy_with(const std::string& lines) {
 }
 
 /// The calls in a stretch of the same conduct, watched every 5 s.
-std::vector<Call> play(Referee& referee, const Policy::Cards& rules, Conduct conduct, Seconds length,
-                       bool on_screen = false) {
-    conduct.span = 5s;
-    std::vector<Call> calls;
+std::vector<Action> play(InteractiveUseMonitor& monitor, const Policy::Cards& rules, ActivitySample sample,
+                         Seconds length, bool on_screen = false) {
+    sample.span = 5s;
+    std::vector<Action> calls;
     for (; length > 0s; length -= 5s) {
-        if (const Call call = referee.watch(rules, conduct, [&](Seconds) { return on_screen; }); call != Call::none) {
-            calls.push_back(call);
+        if (const Action action = monitor.watch(rules, sample, [&](Seconds) { return on_screen; });
+            action != Action::none) {
+            calls.push_back(action);
         }
     }
     return calls;
@@ -149,42 +150,43 @@ TEST_CASE("no external user can take the others past their share, and none is ev
 
 TEST_CASE("cards") {
     Policy::Cards rules;
-    Referee referee;
-    const Conduct heavy{.cores = 1};
+    InteractiveUseMonitor monitor;
+    const ActivitySample heavy{.cores = 1};
     SECTION("ten heavy minutes give one yellow card, and no red one by default") {
-        CHECK(play(referee, rules, heavy, 595s).empty());
-        CHECK(play(referee, rules, heavy, 5h) == std::vector{Call::yellow});
+        CHECK(play(monitor, rules, heavy, 595s).empty());
+        CHECK(play(monitor, rules, heavy, 5h) == std::vector{Action::yellow});
     }
     SECTION("a key or a compiler starts the count again") {
-        play(referee, rules, heavy, 9min);
-        play(referee, rules, GENERATE(Conduct{.cores = 1, .typed = true}, Conduct{.cores = 1, .compiled = true}), 5s);
-        CHECK(play(referee, rules, heavy, 9min).empty());
+        play(monitor, rules, heavy, 9min);
+        play(monitor, rules,
+             GENERATE(ActivitySample{.cores = 1, .typed = true}, ActivitySample{.cores = 1, .compiled = true}), 5s);
+        CHECK(play(monitor, rules, heavy, 9min).empty());
     }
     SECTION("short pauses do not, and short bursts never add up") {
-        Referee bursts;
+        InteractiveUseMonitor bursts;
         for (int minute = 0; minute < 15; ++minute) {
-            play(referee, rules, heavy, 55s);
-            play(referee, rules, {}, 5s);
+            play(monitor, rules, heavy, 55s);
+            play(monitor, rules, {}, 5s);
             play(bursts, rules, heavy, 2min);
             play(bursts, rules, {}, 3min);
         }
-        CHECK(referee.card() == Card::yellow);
+        CHECK(monitor.card() == Card::yellow);
         CHECK(play(bursts, rules, heavy, 9min).empty());
     }
     SECTION("work on the screen is no offence") {
-        CHECK(play(referee, rules, heavy, 5h, true).empty());
+        CHECK(play(monitor, rules, heavy, 5h, true).empty());
     }
     SECTION("typing does not lift a red card, and calm does") {
         rules.red_after = 5min;
-        CHECK(play(referee, rules, heavy, 15min) == std::vector{Call::yellow, Call::red});
-        CHECK(play(referee, rules, {.cores = 1, .typed = true}, 1h).empty());
-        CHECK(play(referee, rules, {}, 2min) == std::vector{Call::calmed_down});
+        CHECK(play(monitor, rules, heavy, 15min) == std::vector{Action::yellow, Action::red});
+        CHECK(play(monitor, rules, {.cores = 1, .typed = true}, 1h).empty());
+        CHECK(play(monitor, rules, {}, 2min) == std::vector{Action::calmed_down});
     }
     SECTION("an idle GPU gets one reminder for each idle spell") {
-        CHECK(play(referee, rules, {}, 3h).empty());
-        CHECK(play(referee, rules, {.holds_gpu = true}, 5h) == std::vector{Call::gpu_reminder});
-        CHECK(play(referee, rules, {.cores = 0.1, .holds_gpu = true}, 3h).empty());
-        CHECK(play(referee, rules, {.holds_gpu = true}, 1h) == std::vector{Call::gpu_reminder});
+        CHECK(play(monitor, rules, {}, 3h).empty());
+        CHECK(play(monitor, rules, {.holds_gpu = true}, 5h) == std::vector{Action::gpu_reminder});
+        CHECK(play(monitor, rules, {.cores = 0.1, .holds_gpu = true}, 3h).empty());
+        CHECK(play(monitor, rules, {.holds_gpu = true}, 1h) == std::vector{Action::gpu_reminder});
     }
 }
 

@@ -1,7 +1,7 @@
 // Inputs that the fuzz targets found.
 
 #include "burro/policy/policy_file.hpp"
-#include "burro/setup/conf_file.hpp"
+#include "burro/slurm_config/conf_file.hpp"
 #include "catch.hpp"
 
 using namespace burro;
@@ -15,9 +15,9 @@ TEST_CASE("a comma outside any list is refused, and does not fill the memory") {
 TEST_CASE("a backslash at the end of slurm.conf does not swallow the line that we add") {
     for (const char* site : {"SlurmUser=slurm \\\n", "SlurmUser=slurm\\", "SlurmUser=slurm \\ # more?\r\n"}) {
         CAPTURE(site);
-        auto edited = setup::with_line(site, "KillWait=7");
-        const setup::ConfFile conf("slurm.conf", [&](const auto&) { return edited; });
-        CHECK(conf.lines().back()->settings == setup::Settings{{"KillWait", "7"}});
-        CHECK(setup::without_our_edits(edited) == site);
+        auto edited = slurm_config::with_line(site, "KillWait=7");
+        const slurm_config::ConfFile conf("slurm.conf", [&](const auto&) { return edited; });
+        CHECK(conf.lines().back()->settings == slurm_config::Settings{{"KillWait", "7"}});
+        CHECK(slurm_config::without_our_edits(edited) == site);
     }
 }

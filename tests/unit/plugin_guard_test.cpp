@@ -1,9 +1,9 @@
-#include "burro/setup/plugin_guard.hpp"
-#include "burro/setup/slurm_files.hpp"
+#include "burro/slurm_config/plugin_guard.hpp"
+#include "burro/slurm_config/slurm_files.hpp"
 #include "catch.hpp"
 
 using namespace burro;
-using namespace burro::setup;
+using namespace burro::slurm_config;
 
 namespace {
 

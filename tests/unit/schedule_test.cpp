@@ -13,9 +13,9 @@ namespace {
 
 using Ids = std::vector<unsigned>;
 
-Ids starting(const Scene& scene) {
+Ids starting(const PoolState& pool_state) {
     Ids ids;
-    for (const auto& start : schedule_now(scene).starts_now) {
+    for (const auto& start : schedule_now(pool_state).starts_now) {
         ids.push_back(raw(start.job->id));
     }
     return ids;
@@ -91,12 +91,12 @@ TEST_CASE("someone at a limit of their own holds up nobody, and starts when thei
     jobs.running(member, {.gpus = 1, .limit = 90min}).qos = "limited";
     jobs.waiting(member, {.cpus = 7, .gpus = 1}).qos = "limited";
     jobs.waiting(member, {.cpus = 7, .limit = 30min}).owner = Uid{2};
-    const Scene scene{.pool = jobs.pool,
-                      .queue = jobs.queue,
-                      .now = noon,
-                      .owner_limits = {{.qos = "limited", .most = {8, Bytes::from_mib(9999), 1}}}};
-    CHECK(starting(scene) == Ids{3});
-    CHECK(forecast(scene).start_times.at(JobId{2}) == noon + 90min);
+    const PoolState pool_state{.pool = jobs.pool,
+                               .queue = jobs.queue,
+                               .now = noon,
+                               .owner_limits = {{.qos = "limited", .most = {8, Bytes::from_mib(9999), 1}}}};
+    CHECK(starting(pool_state) == Ids{3});
+    CHECK(forecast(pool_state).start_times.at(JobId{2}) == noon + 90min);
 }
 
 TEST_CASE("a forecast follows arrays, their limits, dependencies, begin times and reservations") {
@@ -136,7 +136,7 @@ TEST_CASE("in any queue, no job that passes delays the first member's job, and n
         const auto alone = start_times(jobs.pool, members);
         REQUIRE(start_times(jobs.pool, after) == alone);
 
-        const Jobs line = line_up(jobs.pool, members).members;
+        const Jobs line = sort_queue(jobs.pool, members).members;
         const auto first = std::ranges::find_if(line, [&](const QueuedJob* job) { return alone.at(job->id) > noon; });
         Queue ahead = members;
         std::erase_if(ahead, [&](const QueuedJob& job) {

@@ -1,5 +1,5 @@
-#include "burro/policy/lines.hpp"
 #include "burro/policy/schedule.hpp"
+#include "burro/policy/sorted_queue.hpp"
 #include "burro/policy/weights.hpp"
 #include "pools.hpp"
 
@@ -111,15 +111,15 @@ TEST_CASE("nothing is reclaimed for a job that lacks a licence or another resour
     jobs.running(external, {.gpus = 2});
     jobs.running(member, {}).others = {{"fpga", 1}};
     jobs.waiting(member, {.gpus = 1});
-    Scene scene{jobs.pool, jobs.queue, noon, {}, {{"license/matlab", 0}}};
-    CHECK(schedule_now(scene).victims.size() == 1);
+    PoolState pool_state{jobs.pool, jobs.queue, noon, {}, {{"license/matlab", 0}}};
+    CHECK(schedule_now(pool_state).victims.size() == 1);
     SECTION("what it asks for") {
         jobs.queue.back().others = {{GENERATE("fpga", "license/matlab"), 1}};
     }
     SECTION("its owner's limit") {
-        scene.owner_limits = {{.owner = Uid{}, .account = "burro-members", .most_jobs = 1}};
+        pool_state.owner_limits = {{.owner = Uid{}, .account = "burro-members", .most_jobs = 1}};
     }
-    CHECK(schedule_now(scene).victims.empty());
+    CHECK(schedule_now(pool_state).victims.empty());
 }
 
 TEST_CASE("each contended CPU is split as the policy says, whatever the jobs' sizes") {

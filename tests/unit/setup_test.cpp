@@ -1,7 +1,7 @@
-#include "burro/setup/accounting.hpp"
-#include "burro/setup/impact.hpp"
-#include "burro/setup/outside.hpp"
-#include "burro/setup/slurm_files.hpp"
+#include "burro/slurm_config/accounting.hpp"
+#include "burro/slurm_config/impact.hpp"
+#include "burro/slurm_config/outside.hpp"
+#include "burro/slurm_config/slurm_files.hpp"
 #include "pools.hpp"
 
 #include "catch.hpp"
@@ -9,7 +9,7 @@
 #include <random>
 
 using namespace burro;
-using namespace burro::setup;
+using namespace burro::slurm_config;
 
 namespace {
 
@@ -179,14 +179,15 @@ TEST_CASE("time slicing needs consent on the releases that it can crash, even wi
 
 TEST_CASE("a QOS of the site's is never taken over") {
     const auto wanted = design_accounting({.pools = {test::open_pool()}});
-    CHECK_THROWS_WITH(accounting_changes({{Entity::Kind::qos, "burro-member", {{"Description", "mine"}}}}, wanted),
-                      has_text("already has a QOS called 'burro-member'"));
+    CHECK_THROWS_WITH(
+        accounting_changes({{QosOrAccount::Kind::qos, "burro-member", {{"Description", "mine"}}}}, wanted),
+        has_text("already has a QOS called 'burro-member'"));
 }
 
 TEST_CASE("from any state of our QOS and accounts, the changes lead to the design, and undoing them leads back") {
-    const auto carried_out = [](Entities entities, const AccountingChanges& changes) {
+    const auto carried_out = [](QosAndAccounts entities, const AccountingChanges& changes) {
         for (const auto& change : changes) {
-            const auto entity = std::ranges::find_if(entities, [&](const Entity& each) {
+            const auto entity = std::ranges::find_if(entities, [&](const QosOrAccount& each) {
                 return each.kind == change.entity.kind && each.name == change.entity.name;
             });
             REQUIRE((entity != entities.end()) == change.before.has_value());
@@ -194,7 +195,7 @@ TEST_CASE("from any state of our QOS and accounts, the changes lead to the desig
                 change.before
                     ? entity->settings
                     : entities
-                          .emplace_back(Entity{
+                          .emplace_back(QosOrAccount{
                               change.entity.kind, change.entity.name, {{"Description", std::string(ownership_mark)}}})
                           .settings;
             for (const Setting& setting : change.entity.settings) {
@@ -207,8 +208,8 @@ TEST_CASE("from any state of our QOS and accounts, the changes lead to the desig
     const Strings policies{"", "sharing: timeslice", "batch: {max_time: 1h}", "memory: {enforce: false}",
                            "sharing: weighted\nmemory: {external_share: 10%}"};
     std::mt19937 random(5);
-    Entities current;
-    Entities last_design;
+    QosAndAccounts current;
+    QosAndAccounts last_design;
     for (int round = 0; round < 100; ++round) {
         const auto wanted = design_accounting({.pools = {test::open_pool(policies[random() % policies.size()])}});
         const auto changes = accounting_changes(current, wanted);

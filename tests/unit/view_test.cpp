@@ -1,6 +1,6 @@
+#include "burro/monitoring/history.hpp"
+#include "burro/monitoring/page.hpp"
 #include "burro/policy/waiting.hpp"
-#include "burro/view/history.hpp"
-#include "burro/view/page.hpp"
 #include "pools.hpp"
 
 #include "catch.hpp"
@@ -26,13 +26,13 @@ std::string about_last(QueueBuilder& jobs, const std::vector<Reservation>& reser
         job.label = std::to_string(raw(job.id));
         job.ends = noon + 1h * raw(job.id);
     }
-    const Scene scene{jobs.pool, jobs.queue, noon, reservations};
-    const auto explanation = explain_job(jobs.queue.back(), &scene, [](Uid) { return "ann"; });
+    const PoolState pool_state{jobs.pool, jobs.queue, noon, reservations};
+    const auto explanation = explain_job(jobs.queue.back(), &pool_state, [](Uid) { return "ann"; });
     return join(explanation.details, " ") + " | " + join(explanation.advice, " ");
 }
 
-std::string offer(const QueueBuilder& jobs, Track track) {
-    return as_options(headroom({jobs.pool, jobs.queue, noon}, track, line_up(jobs.pool, jobs.queue).running),
+std::string offer(const QueueBuilder& jobs, JobKind kind) {
+    return as_options(headroom({jobs.pool, jobs.queue, noon}, kind, sort_queue(jobs.pool, jobs.queue).running),
                       jobs.pool);
 }
 
@@ -50,12 +50,12 @@ TEST_CASE("each class is offered what the promises leave it") {
     QueueBuilder jobs;
     jobs.running(member, {.cpus = 2, .mib = 4096});
     jobs.running(external, {.cpus = 5, .mib = 10000, .gpus = 1});
-    CHECK(offer(jobs, Track::member_batch) == "-n 6 --mem=9904M --gres=gpu:1 -t 7-00:00:00");
-    CHECK(offer(jobs, Track::external_batch) == "-n 1 --mem=2000M --gres=gpu:1 -t 2-00:00:00");
-    CHECK(offer(jobs, Track::interactive) == "-n 8 --mem=9904M --gres=gpu:1 -t 08:00:00");
+    CHECK(offer(jobs, JobKind::member_batch) == "-n 6 --mem=9904M --gres=gpu:1 -t 7-00:00:00");
+    CHECK(offer(jobs, JobKind::external_batch) == "-n 1 --mem=2000M --gres=gpu:1 -t 2-00:00:00");
+    CHECK(offer(jobs, JobKind::interactive) == "-n 8 --mem=9904M --gres=gpu:1 -t 08:00:00");
     jobs.running(member, {.cpus = 5, .mib = 4}).partition = "interactive";
     jobs.running(member, {.cpus = 6, .mib = 4}).partition = "interactive";
-    CHECK(offer(jobs, Track::interactive).starts_with("-n 3 "));
+    CHECK(offer(jobs, JobKind::interactive).starts_with("-n 3 "));
 }
 
 TEST_CASE("a wait names what is lacking, who holds it and when there is room") {
@@ -109,18 +109,18 @@ TEST_CASE("a plot keeps the mean and the last six hours, however the readings fa
 }
 
 TEST_CASE("the page shows live shares, and hides what is private") {
-    Board board{.node = {"burro", {8, Bytes{4000}, 2}}, .privacy = {.jobs = true, .nodes = false}};
-    board.running = {{.id = JobId{1}, .name = "mine", .owner = Uid{11}, .user = "ann"},
-                     {.id = JobId{2}, .name = "secret", .owner = Uid{12}, .user = "bob"}};
-    board.waiting = {{.id = JobId{3}, .name = "secret", .owner = Uid{12}, .user = "bob"}};
-    board.waiting_counts[Uid{12}] = 7;
-    const std::vector<CardReading> cards{{.model = "secret", .load = 0.9, .holder = JobId{2}}};
+    QueueView queue_view{.node = {"burro", {8, Bytes{4000}, 2}}, .privacy = {.jobs = true, .nodes = false}};
+    queue_view.running = {{.id = JobId{1}, .name = "mine", .owner = Uid{11}, .user = "ann"},
+                          {.id = JobId{2}, .name = "secret", .owner = Uid{12}, .user = "bob"}};
+    queue_view.waiting = {{.id = JobId{3}, .name = "secret", .owner = Uid{12}, .user = "bob"}};
+    queue_view.waiting_counts[Uid{12}] = 7;
+    const std::vector<GpuStatus> gpus{{.model = "secret", .load = 0.9, .holder = JobId{2}}};
     Page page;
-    page.set(decode_board(encode_board(board)), noon);
-    page.add({noon, {reading(1, 11, 100, 0), reading(2, 12, 100, 0)}, cards});
+    page.set(decode_queue_view(encode_queue_view(queue_view)), noon);
+    page.add({noon, {reading(1, 11, 100, 0), reading(2, 12, 100, 0)}, gpus});
     // The first job was paused for half of these ten seconds.
     page.add(
-        decode_readings(encode_readings({noon + 10s, {reading(1, 11, 105, 7.5), reading(2, 12, 110, 2.1)}, cards})));
+        decode_readings(encode_readings({noon + 10s, {reading(1, 11, 105, 7.5), reading(2, 12, 110, 2.1)}, gpus})));
 
     const auto own = page.json({Uid{11}});
     CHECK(says(own, R"("cpu":{"now":75,"overall":4,"plot":"4b4b4b4b")"));
@@ -130,8 +130,8 @@ TEST_CASE("the page shows live shares, and hides what is private") {
         CHECK(says(page.json({Uid{11}, true}), hidden));
     }
     CHECK(!says(page.json({}), "mine"));
-    board.privacy = {.jobs = false, .nodes = true};
-    page.set(board, noon);
+    queue_view.privacy = {.jobs = false, .nodes = true};
+    page.set(queue_view, noon);
     CHECK(says(page.json({}), R"("node":null)"));
 }
 

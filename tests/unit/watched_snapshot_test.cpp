@@ -1,4 +1,4 @@
-#include "burro/link/watched_snapshot.hpp"
+#include "burro/ipc/watched_snapshot.hpp"
 #include "catch.hpp"
 
 #include <stdexcept>

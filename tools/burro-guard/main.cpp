@@ -5,9 +5,9 @@
 #include "burro/host/command.hpp"
 #include "burro/host/log.hpp"
 #include "burro/host/users.hpp"
-#include "burro/setup/plugin_guard.hpp"
 #include "burro/slurm/plugin_file.hpp"
 #include "burro/slurm/session.hpp"
+#include "burro/slurm_config/plugin_guard.hpp"
 
 namespace burro {
 namespace {
@@ -17,14 +17,15 @@ constexpr const char* usage = "Usage: burro-guard [--removing]\n"
 
 struct Part {
     slurm::Plugin plugin;
-    decltype(&setup::guard_controller) guard;
+    decltype(&slurm_config::guard_controller) guard;
     const char* name;
     const char* loss;
 };
 
-constexpr Part controller_part{slurm::Plugin::job_submit, setup::guard_controller, "job_submit plugin and MailProg",
+constexpr Part controller_part{slurm::Plugin::job_submit, slurm_config::guard_controller,
+                               "job_submit plugin and MailProg",
                                "The limits of QOS and accounts hold, but sinter fails, and jobs may need --account"};
-constexpr Part node_part{slurm::Plugin::spank, setup::guard_plugstack, "SPANK plugin", "Jobs get no report"};
+constexpr Part node_part{slurm::Plugin::spank, slurm_config::guard_plugstack, "SPANK plugin", "Jobs get no report"};
 
 std::optional<std::string> read_text(const Path& path) {
     return read_file(path);
@@ -52,12 +53,12 @@ void guard_all(bool removing) {
     if (!std::filesystem::exists(Path(slurm_conf).replace_filename("burro.conf"))) {
         return;
     }
-    const auto globals = setup::ConfFile(slurm_conf, read_text).globals();
+    const auto globals = slurm_config::ConfFile(slurm_conf, read_text).globals();
     const auto obstacle = [&](const Part& part) {
         return removing ? "slurm-burro is being removed"
-                        : slurm::why_unloadable(part.plugin, setup::value_of(globals, "PluginDir"));
+                        : slurm::why_unloadable(part.plugin, slurm_config::value_of(globals, "PluginDir"));
     };
-    if (setup::is_controller(globals, short_host_name())) {
+    if (slurm_config::is_controller(globals, short_host_name())) {
         guard(controller_part, slurm_conf, obstacle(controller_part));
     }
     guard(node_part, slurm_conf, obstacle(node_part));

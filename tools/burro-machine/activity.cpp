@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <set>
 
-namespace burro::machine {
+namespace burro::host_limits {
 namespace {
 
 /// The variables that lead to a graphical program's display. Empty for any other process.
@@ -64,4 +64,4 @@ bool works_on_screen(const std::vector<Process>& processes, Uid owner, Seconds p
            });
 }
 
-} // namespace burro::machine
+} // namespace burro::host_limits

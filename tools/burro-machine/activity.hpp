@@ -1,9 +1,9 @@
 #pragma once
 
-#include "burro/machine/processes.hpp"
+#include "burro/host_limits/processes.hpp"
 
 // What excuses a job's heavy use of the CPU.
-namespace burro::machine {
+namespace burro::host_limits {
 
 bool is_compiler(const Process& process);
 
@@ -11,4 +11,4 @@ bool is_compiler(const Process& process);
 /// Where that cannot be found out, the user gets the benefit of the doubt.
 bool works_on_screen(const std::vector<Process>& processes, Uid owner, Seconds period);
 
-} // namespace burro::machine
+} // namespace burro::host_limits

@@ -3,19 +3,19 @@
 #include "activity.hpp"
 #include "burro/base/error.hpp"
 #include "burro/host/log.hpp"
-#include "burro/link/published.hpp"
-#include "burro/link/tally.hpp"
-#include "burro/machine/logins.hpp"
+#include "burro/host_limits/logins.hpp"
+#include "burro/ipc/event_counter.hpp"
+#include "burro/ipc/published.hpp"
 #include "burro/slurm/controller.hpp"
 #include "burro/slurm/queue.hpp"
 
 #include <algorithm>
 
-namespace burro::machine {
+namespace burro::host_limits {
 namespace {
 
 using namespace std::chrono_literals;
-using Call = Referee::Call;
+using Action = InteractiveUseMonitor::Action;
 
 FractionalSeconds cpu_demand_of(const Path& cgroup) {
     return std::chrono::microseconds{figure(read_kernel_file(cgroup / "cpu.stat"), "usage_usec").value_or(0) +
@@ -30,22 +30,22 @@ std::optional<Terminal> terminal_of(const QueuedJob& job, std::vector<Process> p
     return latest_terminal(processes, job.owner);
 }
 
-std::string message_for(Call call, const Pool& pool, const QueuedJob& job) {
+std::string message_for(Action action, const Pool& pool, const QueuedJob& job) {
     const auto& rules = pool.policy.cards;
     const std::string advice = fmt::format("'{}' is for light work; please run long computations with sbatch.",
                                            pool.policy.interactive.partition);
-    switch (call) {
-    case Call::yellow:
+    switch (action) {
+    case Action::yellow:
         return fmt::format("YELLOW CARD for job {}: heavy CPU use for {} with nobody at the keyboard. {} {}", job.label,
                            spoken(*rules.yellow_after), advice,
                            rules.red_after
                                ? fmt::format("After another {}, a red card slows it down.", spoken(*rules.red_after))
                                : "Nothing has been stopped.");
-    case Call::red:
+    case Action::red:
         return fmt::format("RED CARD for job {}: it keeps running, but other jobs get its cores first until it has "
                            "been calm for {}. {}",
                            job.label, spoken(rules.calm_after), advice);
-    case Call::gpu_reminder:
+    case Action::gpu_reminder:
         return fmt::format("job {} has been idle for {}, and holds {} that nobody else can use. "
                            "If you have finished, please `exit`.",
                            job.label, spoken(*rules.gpu_reminder), counted(total(job.gpus), "GPU"));
@@ -54,8 +54,8 @@ std::string message_for(Call call, const Pool& pool, const QueuedJob& job) {
     }
 }
 
-void announce(Call call, const Pool& pool, const QueuedJob& job, const Path& cgroup) {
-    const std::string message = message_for(call, pool, job);
+void announce(Action action, const Pool& pool, const QueuedJob& job, const Path& cgroup) {
+    const std::string message = message_for(action, pool, job);
     log("uid {}: {}", raw(job.owner), message);
     const auto terminal = terminal_of(job, processes_in(cgroup));
     if (!terminal || !terminal->show(message)) {
@@ -66,25 +66,25 @@ void announce(Call call, const Pool& pool, const QueuedJob& job, const Path& cgr
 } // namespace
 
 CardWatch::CardWatch() {
-    for (const auto& booking : stored_bookings()) {
-        m_bookings[booking.job] = booking;
+    for (const auto& record : stored_cards()) {
+        m_records[record.job] = record;
     }
 }
 
-void CardWatch::find_players(const Pool& pool) {
+void CardWatch::find_interactive_jobs(const Pool& pool) {
     auto cgroups = job_cgroups();
     const auto has_ended = [&](const auto& entry) { return !cgroups.contains(entry.first); };
-    std::erase_if(m_players, has_ended);
-    std::erase_if(m_bookings, has_ended);
-    std::erase_if(cgroups, [&](const auto& entry) { return m_players.contains(entry.first); });
+    std::erase_if(m_watched, has_ended);
+    std::erase_if(m_records, has_ended);
+    std::erase_if(cgroups, [&](const auto& entry) { return m_watched.contains(entry.first); });
 
     for (const auto& [id, cgroup] : cgroups) {
         const auto job = slurm::load_job(id);
-        Player& player =
-            m_players[id] = {.cgroup = cgroup, .last_look = Clock::now(), .cpu_demand = cpu_demand_of(cgroup)};
+        WatchedJob& watched =
+            m_watched[id] = {.cgroup = cgroup, .last_look = Clock::now(), .cpu_demand = cpu_demand_of(cgroup)};
         if (job && pool.is_interactive(job->partition)) {
-            player.job = job;
-            player.referee.give(m_bookings.contains(id) ? m_bookings[id].card : Card::none);
+            watched.job = job;
+            watched.monitor.give(m_records.contains(id) ? m_records[id].card : Card::none);
         }
     }
 }
@@ -95,67 +95,67 @@ void CardWatch::look(const Pool& pool) {
         return;
     }
     m_next_look = Clock::now() + std::min<Clock::duration>(pool.policy.cards.calm_after / 4, 5s);
-    find_players(pool);
-    for (auto& [id, player] : m_players) {
-        if (player.job && Clock::now() - player.last_look > 500ms) {
-            judge(pool, player);
+    find_interactive_jobs(pool);
+    for (auto& [id, watched] : m_watched) {
+        if (watched.job && Clock::now() - watched.last_look > 500ms) {
+            judge(pool, watched);
         }
     }
 }
 
-void CardWatch::judge(const Pool& pool, Player& player) {
-    const QueuedJob& job = *player.job;
-    const auto processes = processes_in(player.cgroup);
+void CardWatch::judge(const Pool& pool, WatchedJob& watched) {
+    const QueuedJob& job = *watched.job;
+    const auto processes = processes_in(watched.cgroup);
     const auto terminal = terminal_of(job, processes);
-    const FractionalSeconds span = Clock::now() - std::exchange(player.last_look, Clock::now());
-    const auto demand = cpu_demand_of(player.cgroup);
-    const Conduct conduct{.span = span,
-                          .cores = (demand - std::exchange(player.cpu_demand, demand)) / span,
-                          .typed = terminal && terminal->last_input > player.last_input,
-                          .compiled = std::ranges::any_of(processes, is_compiler),
-                          .holds_gpu = !job.gpus.empty()};
-    player.last_input = conduct.typed ? terminal->last_input : player.last_input;
+    const FractionalSeconds span = Clock::now() - std::exchange(watched.last_look, Clock::now());
+    const auto demand = cpu_demand_of(watched.cgroup);
+    const ActivitySample sample{.span = span,
+                                .cores = (demand - std::exchange(watched.cpu_demand, demand)) / span,
+                                .typed = terminal && terminal->last_input > watched.last_input,
+                                .compiled = std::ranges::any_of(processes, is_compiler),
+                                .holds_gpu = !job.gpus.empty()};
+    watched.last_input = sample.typed ? terminal->last_input : watched.last_input;
 
     const auto& rules = pool.policy.cards;
-    const Card before = player.referee.card();
-    const Call call = player.referee.watch(
-        rules, conduct, [&](Seconds period) { return works_on_screen(processes, job.owner, period); });
-    if (player.referee.card() != before) {
-        book(player, false);
+    const Card before = watched.monitor.card();
+    const Action action = watched.monitor.watch(
+        rules, sample, [&](Seconds period) { return works_on_screen(processes, job.owner, period); });
+    if (watched.monitor.card() != before) {
+        book(watched, false);
     }
-    if (call != Call::none) {
-        announce(call, pool, job, player.cgroup);
+    if (action != Action::none) {
+        announce(action, pool, job, watched.cgroup);
     }
 }
 
 /// Brings the list and the job's weight in line with its card.
-void CardWatch::book(const Player& player, bool by_admin) {
-    const Path weight_file = player.cgroup / "cpu.weight";
-    const JobId id = player.job->id;
-    const Card card = player.referee.card();
-    const bool was_red = m_bookings.contains(id) && m_bookings[id].card == Card::red;
-    const auto usual = was_red ? m_bookings[id].usual_weight
+void CardWatch::book(const WatchedJob& watched, bool by_admin) {
+    const Path weight_file = watched.cgroup / "cpu.weight";
+    const JobId id = watched.job->id;
+    const Card card = watched.monitor.card();
+    const bool was_red = m_records.contains(id) && m_records[id].card == Card::red;
+    const auto usual = was_red ? m_records[id].usual_weight
                                : static_cast<unsigned>(figure(read_kernel_file(weight_file)).value_or(default_weight));
     if (card == Card::none) {
-        m_bookings.erase(id);
+        m_records.erase(id);
     } else {
-        m_bookings[id] = {id, player.job->owner, card, now(), by_admin, usual};
-        count_one(card == Card::red ? Tally::red_card : Tally::yellow_card);
+        m_records[id] = {id, watched.job->owner, card, now(), by_admin, usual};
+        count_one(card == Card::red ? EventCounter::red_card : EventCounter::yellow_card);
     }
-    write_atomically(bookings_file, list(), 0600);
+    write_atomically(cards_file, list(), 0600);
     if (card == Card::red || was_red) {
         write_kernel_file(weight_file, std::to_string(card == Card::red ? red_weight : usual));
     }
 }
 
 std::string CardWatch::list(std::optional<Uid> owner) const {
-    std::vector<Booking> bookings;
-    for (const auto& [id, booking] : m_bookings) {
-        if (!owner || owner == booking.owner) {
-            bookings.push_back(booking);
+    std::vector<CardRecord> records;
+    for (const auto& [id, record] : m_records) {
+        if (!owner || owner == record.owner) {
+            records.push_back(record);
         }
     }
-    return encode_bookings(bookings);
+    return encode_cards(records);
 }
 
 std::string CardWatch::answer(Uid caller, const std::string& request) {
@@ -173,17 +173,17 @@ std::string CardWatch::answer(Uid caller, const std::string& request) {
     if (!is_admin) {
         throw Error("only root and the policy's admins may give and clear cards");
     }
-    find_players(pool);
-    const auto found = m_players.find(JobId{*id});
-    if (found == m_players.end() || !found->second.job) {
+    find_interactive_jobs(pool);
+    const auto found = m_watched.find(JobId{*id});
+    if (found == m_watched.end() || !found->second.job) {
         throw Error("job {} is not running in '{}' on this machine", *id, pool.policy.interactive.partition);
     }
-    Player& player = found->second;
+    WatchedJob& watched = found->second;
     const bool is_red = words.front() == "red";
-    player.referee.give(is_red ? Card::red : Card::none);
-    book(player, true);
-    announce(is_red ? Call::red : Call::calmed_down, pool, *player.job, player.cgroup);
+    watched.monitor.give(is_red ? Card::red : Card::none);
+    book(watched, true);
+    announce(is_red ? Action::red : Action::calmed_down, pool, *watched.job, watched.cgroup);
     return "";
 }
 
-} // namespace burro::machine
+} // namespace burro::host_limits

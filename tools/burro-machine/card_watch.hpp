@@ -1,12 +1,12 @@
 #pragma once
 
-#include "burro/machine/cards.hpp"
-#include "burro/machine/processes.hpp"
+#include "burro/host_limits/cards.hpp"
+#include "burro/host_limits/processes.hpp"
 #include "burro/policy/queue.hpp"
 
 #include <mutex>
 
-namespace burro::machine {
+namespace burro::host_limits {
 
 /// Watches this node's interactive jobs, and gives and lifts their cards.
 class CardWatch {
@@ -21,24 +21,24 @@ public:
 private:
     using Clock = std::chrono::steady_clock;
 
-    struct Player {
+    struct WatchedJob {
         Path cgroup;
         std::optional<QueuedJob> job; ///< Nothing unless it is interactive.
-        Referee referee;
+        InteractiveUseMonitor monitor;
         Clock::time_point last_look;
         FractionalSeconds cpu_demand{};
         Timestamp last_input;
     };
 
-    void find_players(const Pool& pool);
-    void judge(const Pool& pool, Player& player);
-    void book(const Player& player, bool by_admin);
+    void find_interactive_jobs(const Pool& pool);
+    void judge(const Pool& pool, WatchedJob& watched);
+    void book(const WatchedJob& watched, bool by_admin);
     [[nodiscard]] std::string list(std::optional<Uid> owner = {}) const;
 
     std::mutex m_mutex;
-    std::map<JobId, Player> m_players;
-    std::map<JobId, Booking> m_bookings;
+    std::map<JobId, WatchedJob> m_watched;
+    std::map<JobId, CardRecord> m_records;
     Clock::time_point m_next_look;
 };
 
-} // namespace burro::machine
+} // namespace burro::host_limits

@@ -1,12 +1,12 @@
 #include "login_watch.hpp"
 
-#include "burro/link/published.hpp"
-#include "burro/machine/logins.hpp"
+#include "burro/host_limits/logins.hpp"
+#include "burro/ipc/published.hpp"
 #include "burro/policy/machine_rules.hpp"
 
 #include <fmt/core.h>
 
-namespace burro::machine {
+namespace burro::host_limits {
 namespace {
 
 /// systemd limits each user to all of the logins' memory. A limit on user.slice would bind root and the admins too.
@@ -65,4 +65,4 @@ void LoginWatch::watch_cpu(const Pool& pool, Uid user, const Path& slice, Second
     }
 }
 
-} // namespace burro::machine
+} // namespace burro::host_limits

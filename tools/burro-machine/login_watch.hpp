@@ -3,7 +3,7 @@
 #include "burro/host/file.hpp"
 #include "burro/policy/pool.hpp"
 
-namespace burro::machine {
+namespace burro::host_limits {
 
 /// Divides the logins' memory among the users, and points a user who keeps hitting the CPU cap to sinter.
 class LoginWatch {
@@ -23,4 +23,4 @@ private:
     Timestamp m_last_look = now();
 };
 
-} // namespace burro::machine
+} // namespace burro::host_limits

@@ -2,15 +2,15 @@
 // and stay in force without it.
 
 #include "burro/host/command.hpp"
-#include "burro/link/periodic_tasks.hpp"
-#include "burro/link/published.hpp"
-#include "burro/link/socket.hpp"
-#include "burro/machine/quotas.hpp"
+#include "burro/host_limits/quotas.hpp"
+#include "burro/ipc/periodic_tasks.hpp"
+#include "burro/ipc/published.hpp"
+#include "burro/ipc/socket.hpp"
 #include "card_watch.hpp"
 #include "login_watch.hpp"
 #include "reboot_watch.hpp"
 
-namespace burro::machine {
+namespace burro::host_limits {
 namespace {
 
 using namespace std::chrono_literals;
@@ -27,7 +27,7 @@ constexpr const char* usage = "Usage: burro-machine watch | stopping\n`burroctl 
     });
     tasks.add("cards", 1s, [&](const Pool& pool) { cards.look(pool); });
     tasks.add_service([&] {
-    serve(cards_socket, [&](Uid caller, const std::string& request) { return cards.answer(caller, request); });
+        serve(cards_socket, [&](Uid caller, const std::string& request) { return cards.answer(caller, request); });
     });
     tasks.run();
 }
@@ -46,8 +46,8 @@ int run(const Strings& arguments) {
 }
 
 } // namespace
-} // namespace burro::machine
+} // namespace burro::host_limits
 
 int main(int argc, char** argv) {
-    return burro::guarded_main("burro-machine", [&] { return burro::machine::run({argv + 1, argv + argc}); });
+    return burro::guarded_main("burro-machine", [&] { return burro::host_limits::run({argv + 1, argv + argc}); });
 }

@@ -3,14 +3,14 @@
 #include "burro/host/log.hpp"
 #include "burro/host/process.hpp"
 #include "burro/host/users.hpp"
-#include "burro/machine/logins.hpp"
+#include "burro/host_limits/logins.hpp"
 #include "burro/report/sendmail.hpp"
 #include "burro/slurm/controller.hpp"
 
 #include <algorithm>
 #include <thread>
 
-namespace burro::machine {
+namespace burro::host_limits {
 namespace {
 
 using namespace std::chrono_literals;
@@ -110,4 +110,4 @@ void save_running_jobs(const Pool& pool) {
     }
 }
 
-} // namespace burro::machine
+} // namespace burro::host_limits

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "burro/machine/reboot.hpp"
+#include "burro/host_limits/reboot.hpp"
 
-namespace burro::machine {
+namespace burro::host_limits {
 
 /// Keeps a reservation around the scheduled reboot, and tells the admins of the jobs that it would kill.
 class RebootWatch {
@@ -23,4 +23,4 @@ bool is_shutting_down();
 /// Requeues the node's jobs that allow it, and tells the owners of all.
 void save_running_jobs(const Pool& pool);
 
-} // namespace burro::machine
+} // namespace burro::host_limits

@@ -4,7 +4,7 @@
 #include "burro/base/error.hpp"
 #include "burro/base/text.hpp"
 #include "burro/host/command.hpp"
-#include "burro/view/secret.hpp"
+#include "burro/monitoring/secret.hpp"
 
 #include <httplib.h>
 

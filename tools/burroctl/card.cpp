@@ -1,6 +1,6 @@
-#include "burro/machine/cards.hpp"
-#include "burro/machine/logins.hpp"
-#include "burro/machine/reboot.hpp"
+#include "burro/host_limits/cards.hpp"
+#include "burro/host_limits/logins.hpp"
+#include "burro/host_limits/reboot.hpp"
 #include "commands.hpp"
 #include "json.hpp"
 
@@ -12,15 +12,15 @@ int run_card_list(bool json) {
     auto document = Document::array();
     constexpr const char* row = "{:<10} {:<16} {:<7} {:<21} {}\n";
     std::string table;
-    for (const auto& booking : machine::decode_bookings(machine::ask_referee("list"))) {
-        const std::string user = user_name(booking.owner);
-        const char* giver = booking.by_admin ? "admin" : "policy";
-        table += fmt::format(row, raw(booking.job), printable(user), name_of(booking.card),
-                             machine::local_time(booking.since), giver);
-        document.push_back({{"job", raw(booking.job)},
+    for (const auto& record : host_limits::decode_cards(host_limits::ask_about_cards("list"))) {
+        const std::string user = user_name(record.owner);
+        const char* giver = record.by_admin ? "admin" : "policy";
+        table += fmt::format(row, raw(record.job), printable(user), name_of(record.card),
+                             host_limits::local_time(record.since), giver);
+        document.push_back({{"job", raw(record.job)},
                             {"user", user},
-                            {"card", name_of(booking.card)},
-                            {"since", booking.since.time_since_epoch().count()},
+                            {"card", name_of(record.card)},
+                            {"since", record.since.time_since_epoch().count()},
                             {"given_by", giver}});
     }
     fmt::print("{}", json            ? printed(document)
@@ -30,7 +30,7 @@ int run_card_list(bool json) {
 }
 
 int run_card_change(std::string_view request, JobId job) {
-    machine::ask_referee(fmt::format("{} {}", request, raw(job)));
+    host_limits::ask_about_cards(fmt::format("{} {}", request, raw(job)));
     fmt::print("Job {} has {} card, and its owner has been told.\n", raw(job), request == "red" ? "a red" : "no");
     return 0;
 }

@@ -3,8 +3,8 @@
 #include "apply/plan.hpp"
 #include "apply/this_host.hpp"
 #include "burro/base/error.hpp"
-#include "burro/machine/expiry.hpp"
-#include "burro/setup/slurm_files.hpp"
+#include "burro/host_limits/expiry.hpp"
+#include "burro/slurm_config/slurm_files.hpp"
 #include "commands.hpp"
 #include "json.hpp"
 
@@ -14,7 +14,7 @@ namespace {
 
 /// From the file and not from the snapshot, so that a rule can be tried before it is applied.
 std::map<std::string, Seconds> folders_of_this_host(const Path& policy_file) {
-    return setup::design_files(read_policy(policy_file), inspect_host(), required_slurm_conf(), read_from_disk)
+    return slurm_config::design_files(read_policy(policy_file), inspect_host(), required_slurm_conf(), read_from_disk)
         .cluster.rules_of_this_host()
         .policy.disks.expire;
 }
@@ -29,7 +29,7 @@ int run_expired(const ExpiredOptions& options) {
     const Seconds ahead = options.within.empty() ? Seconds{} : parse_duration(options.within);
     auto files = Document::array();
     for (const auto& [folder, age] : folders) {
-        machine::for_each_expired(folder, now() + ahead - age, [&](const machine::OldFile& file) {
+        host_limits::for_each_expired(folder, now() + ahead - age, [&](const host_limits::OldFile& file) {
             if (options.json) {
                 files.push_back({{"path", file.path},
                                  {"bytes", file.size.count},

@@ -1,5 +1,5 @@
 #include "burro/host/command.hpp"
-#include "burro/link/control_client.hpp"
+#include "burro/ipc/control_client.hpp"
 #include "commands.hpp"
 
 #include <nlohmann/json.hpp>

@@ -1,9 +1,9 @@
-#include "burro/machine/reboot.hpp"
+#include "burro/host_limits/reboot.hpp"
 #include "apply/machine_plan.hpp"
 #include "burro/base/error.hpp"
 #include "burro/host/process.hpp"
 #include "burro/host/users.hpp"
-#include "burro/link/published.hpp"
+#include "burro/ipc/published.hpp"
 #include "commands.hpp"
 
 #include <thread>
@@ -15,7 +15,7 @@ using namespace std::chrono_literals;
 
 /// Whole minutes from now, as `shutdown` takes them.
 Minutes wait_for_jobs(const Pool& pool) {
-    const Queue jobs = machine::jobs_on_node(pool);
+    const Queue jobs = host_limits::jobs_on_node(pool);
     const auto ends = expected_ends(pool, jobs_of(jobs), now());
     Timestamp last = now();
     for (const auto& job : jobs) {
@@ -38,10 +38,10 @@ void schedule_when_idle(const Pool& pool) {
                     pool.policy.reboots.window ? "burro-machine is not running" : "reboots.window is off");
     }
     // A job may start before the reservation is there, and then it counts too.
-    for (Timestamp time; time == Timestamp{} || !machine::jobs_at_risk(pool, time).empty();) {
+    for (Timestamp time; time == Timestamp{} || !host_limits::jobs_at_risk(pool, time).empty();) {
         output_of({"shutdown", "--reboot", fmt::format("+{}", wait_for_jobs(pool).count())});
-        time = machine::scheduled_shutdown().value().time;
-        const auto is_reserved = [&] { return machine::published_reboot().value_or(Reboot{}).time == time; };
+        time = host_limits::scheduled_shutdown().value().time;
+        const auto is_reserved = [&] { return host_limits::published_reboot().value_or(Reboot{}).time == time; };
         for (const auto deadline = now() + 30s; !is_reserved(); std::this_thread::sleep_for(100ms)) {
             if (now() > deadline) {
                 output_of({"shutdown", "-c"});
@@ -61,19 +61,19 @@ int run_reboot(const RebootOptions& options) {
     }
     if (options.when_idle && options.check) {
         fmt::print("The running jobs will have ended by {}. Nothing was scheduled.\n",
-                   machine::local_time(now() + wait_for_jobs(pool)));
+                   host_limits::local_time(now() + wait_for_jobs(pool)));
         return 0;
     }
     if (options.when_idle) {
         schedule_when_idle(pool);
     }
-    const auto shutdown = machine::scheduled_shutdown();
+    const auto shutdown = host_limits::scheduled_shutdown();
     if (!shutdown) {
         fmt::print("No reboot is scheduled. `burroctl reboot --when-idle` schedules one after the running jobs.\n");
         return 0;
     }
-    fmt::print("The machine reboots on {}. `shutdown -c` cancels that.\n", machine::local_time(shutdown->time));
-    for (const auto& [job, line] : machine::jobs_at_risk(pool, shutdown->time)) {
+    fmt::print("The machine reboots on {}. `shutdown -c` cancels that.\n", host_limits::local_time(shutdown->time));
+    for (const auto& [job, line] : host_limits::jobs_at_risk(pool, shutdown->time)) {
         fmt::print("  {}\n", line);
     }
     return 0;

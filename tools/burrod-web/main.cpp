@@ -4,8 +4,8 @@
 #include "burro/host/command.hpp"
 #include "burro/host/process.hpp"
 #include "burro/host/users.hpp"
-#include "burro/link/periodic_tasks.hpp"
-#include "burro/link/published.hpp"
+#include "burro/ipc/periodic_tasks.hpp"
+#include "burro/ipc/published.hpp"
 #include "routes.hpp"
 #include "server.hpp"
 
@@ -52,7 +52,7 @@ void add_servers(PeriodicTasks& tasks, const Policy& policy, web::Monitor& monit
     web::Monitor monitor(policy);
     add_servers(tasks, policy, monitor);
     tasks.add("readings", 500ms, [&](const Cluster&) { monitor.refresh_readings(); });
-    tasks.add("queue", 1s, [&](const Cluster& cluster) { monitor.refresh_board(cluster.node_count); });
+    tasks.add("queue", 1s, [&](const Cluster& cluster) { monitor.refresh_queue_view(cluster.node_count); });
     tasks.add("rights", 1s, [&](const Cluster& cluster) {
         if (settings_of(cluster.policy) != settings_of(policy)) {
             exec_process({program});

@@ -2,9 +2,9 @@
 
 #include "metrics.hpp"
 
-#include "burro/link/tally.hpp"
-#include "burro/link/task_health.hpp"
-#include "burro/view/page.hpp"
+#include "burro/ipc/event_counter.hpp"
+#include "burro/ipc/task_health.hpp"
+#include "burro/monitoring/page.hpp"
 
 #include <prometheus/metric_family.h>
 #include <prometheus/text_serializer.h>
@@ -50,7 +50,7 @@ private:
     std::vector<prometheus::MetricFamily> m_families;
 };
 
-void add_job(Exposition& out, const JobReading& job, const BoardJob* allocation, WallTime time) {
+void add_job(Exposition& out, const JobReading& job, const QueueViewJob* allocation, WallTime time) {
     const Labels id{{"jobid", std::to_string(raw(job.job))}};
     const auto& [used, shared, cache, charged] = job.memory;
     const NodeUsage usage = allocation == nullptr ? job.usage : allocated(job.usage, allocation->size);
@@ -72,59 +72,60 @@ void add_job(Exposition& out, const JobReading& job, const BoardJob* allocation,
     out.add("burro_job_memory_peak_bytes", "The job's peak so far, without file cache.", id, number(usage.peak_memory));
 }
 
-void add_card(Exposition& out, const CardReading& card, const std::vector<JobReading>& jobs) {
-    Labels labels{{"minor_number", std::to_string(card.minor)},
-                  {"ordinal", std::to_string(card.ordinal)},
-                  {"uuid", card.uuid},
-                  {"name", card.model}};
-    const auto holder = std::ranges::find(jobs, card.holder, &JobReading::job);
+void add_gpu(Exposition& out, const GpuStatus& gpu, const std::vector<JobReading>& jobs) {
+    Labels labels{{"minor_number", std::to_string(gpu.minor)},
+                  {"ordinal", std::to_string(gpu.ordinal)},
+                  {"uuid", gpu.uuid},
+                  {"name", gpu.model}};
+    const auto holder = std::ranges::find(jobs, gpu.holder, &JobReading::job);
     if (holder != jobs.end()) {
         labels.push_back({"jobid", std::to_string(raw(holder->job))});
         labels.push_back({"userid", std::to_string(raw(holder->owner))});
     }
     out.add("nvidia_gpu_duty_cycle", "Percent of the last 15 s in which the GPU was busy.", labels,
-            card.load ? Value(*card.load * 100) : std::nullopt);
-    out.add("nvidia_gpu_memory_used_bytes", "The GPU's memory in use.", labels, number(card.used));
-    out.add("nvidia_gpu_memory_total_bytes", "The GPU's memory.", labels, number(card.total));
-    out.add("nvidia_gpu_temperature_celsius", "The GPU's temperature.", labels, card.celsius);
-    out.add("nvidia_gpu_power_usage_milliwatts", "The GPU's power draw.", labels, card.milliwatts);
-    out.add("nvidia_gpu_jobId", "The job that holds the GPU, or 0.", labels, raw(card.holder.value_or(JobId{})));
+            gpu.load ? Value(*gpu.load * 100) : std::nullopt);
+    out.add("nvidia_gpu_memory_used_bytes", "The GPU's memory in use.", labels, number(gpu.used));
+    out.add("nvidia_gpu_memory_total_bytes", "The GPU's memory.", labels, number(gpu.total));
+    out.add("nvidia_gpu_temperature_celsius", "The GPU's temperature.", labels, gpu.celsius);
+    out.add("nvidia_gpu_power_usage_milliwatts", "The GPU's power draw.", labels, gpu.milliwatts);
+    out.add("nvidia_gpu_jobId", "The job that holds the GPU, or 0.", labels, raw(gpu.holder.value_or(JobId{})));
 }
 
-void add_board(Exposition& out, const Board& board) {
-    for (const auto& [state, amount] : {std::pair{"all", board.node.size}, {"held", board.node.held}}) {
+void add_queue_view(Exposition& out, const QueueView& queue_view) {
+    for (const auto& [state, amount] : {std::pair{"all", queue_view.node.size}, {"held", queue_view.node.held}}) {
         out.add("burro_node_cpus", "The node's CPUs.", {{"state", state}}, amount.cpus);
         out.add("burro_node_memory_bytes", "The node's memory for jobs.", {{"state", state}}, number(amount.memory));
         out.add("burro_node_gpus", "The node's GPUs.", {{"state", state}}, amount.gpus);
     }
-    const auto paused = std::ranges::count(board.running, QueuedJob::State::suspended, &BoardJob::state);
+    const auto paused = std::ranges::count(queue_view.running, QueuedJob::State::suspended, &QueueViewJob::state);
 
-    for (const auto& [state, count] : {std::pair<const char*, Value>{"running", std::ssize(board.running) - paused},
-                                       {"paused", paused},
-                                       {"waiting", board.waiting_count()}}) {
+    for (const auto& [state, count] :
+         {std::pair<const char*, Value>{"running", std::ssize(queue_view.running) - paused},
+          {"paused", paused},
+          {"waiting", queue_view.waiting_count()}}) {
         out.add("burro_jobs", "Jobs on the node, or waiting for its pool.", {{"state", state}}, count);
     }
     for (const Card card : {Card::yellow, Card::red}) {
         out.add("burro_cards", "Jobs that have a card.", {{"colour", std::string(name_of(card))}},
-                std::ranges::count(board.running, card, &BoardJob::card));
+                std::ranges::count(queue_view.running, card, &QueueViewJob::card));
     }
     out.add("burro_reboot_timestamp_seconds", "The scheduled reboot.", {},
-            board.reboot ? Value(board.reboot->time_since_epoch().count()) : std::nullopt);
+            queue_view.reboot ? Value(queue_view.reboot->time_since_epoch().count()) : std::nullopt);
 }
 
-void add_tallies(Exposition& out) {
-    using Kind = std::pair<const char*, Tally>;
-    for (const auto& [outcome, tally] :
-         {Kind{"requeued", Tally::requeued_for_gpu}, {"cancelled", Tally::cancelled_for_gpu}}) {
+void add_event_counts(Exposition& out) {
+    using Kind = std::pair<const char*, EventCounter>;
+    for (const auto& [outcome, counter] :
+         {Kind{"requeued", EventCounter::requeued_for_gpu}, {"cancelled", EventCounter::cancelled_for_gpu}}) {
         out.add("burro_gpu_reclaims_total", "External jobs stopped for their GPUs.", {{"outcome", outcome}},
-                count_of(tally));
+                count_of(counter));
     }
-    for (const auto& [request, tally] :
-         {Kind{"submit", Tally::refused_submission}, {"update", Tally::refused_update}}) {
-        out.add("burro_refusals_total", "Requests that the policy refused.", {{"request", request}}, count_of(tally));
+    for (const auto& [request, counter] :
+         {Kind{"submit", EventCounter::refused_submission}, {"update", EventCounter::refused_update}}) {
+        out.add("burro_refusals_total", "Requests that the policy refused.", {{"request", request}}, count_of(counter));
     }
-    for (const auto& [colour, tally] : {Kind{"yellow", Tally::yellow_card}, {"red", Tally::red_card}}) {
-        out.add("burro_cards_given_total", "Cards given to interactive jobs.", {{"colour", colour}}, count_of(tally));
+    for (const auto& [colour, counter] : {Kind{"yellow", EventCounter::yellow_card}, {"red", EventCounter::red_card}}) {
+        out.add("burro_cards_given_total", "Cards given to interactive jobs.", {{"colour", colour}}, count_of(counter));
     }
 }
 
@@ -137,16 +138,16 @@ void add_tasks(Exposition& out) {
 
 } // namespace
 
-std::string metrics_text(const Readings* readings, const Board* board) {
+std::string metrics_text(const Readings* readings, const QueueView* queue_view) {
     Exposition out;
     out.add("burro_up", "Whether this source of figures answers.", {{"source", "node"}}, readings != nullptr);
-    out.add("burro_up", "", {{"source", "slurmctld"}}, board != nullptr);
-    add_tallies(out);
+    out.add("burro_up", "", {{"source", "slurmctld"}}, queue_view != nullptr);
+    add_event_counts(out);
     add_tasks(out);
-    std::map<JobId, const BoardJob*> allocations;
-    if (board != nullptr && !board->node.name.empty()) {
-        add_board(out, *board);
-        for (const auto& job : board->running) {
+    std::map<JobId, const QueueViewJob*> allocations;
+    if (queue_view != nullptr && !queue_view->node.name.empty()) {
+        add_queue_view(out, *queue_view);
+        for (const auto& job : queue_view->running) {
             allocations[job.id] = &job;
         }
     }
@@ -156,8 +157,8 @@ std::string metrics_text(const Readings* readings, const Board* board) {
         for (const auto& job : readings->jobs) {
             add_job(out, job, allocations[job.job], readings->time);
         }
-        for (const auto& card : readings->cards) {
-            add_card(out, card, readings->jobs);
+        for (const auto& gpu : readings->gpus) {
+            add_gpu(out, gpu, readings->jobs);
         }
     }
     return out.text();

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "burro/view/board.hpp"
-#include "burro/view/readings.hpp"
+#include "burro/monitoring/queue_view.hpp"
+#include "burro/monitoring/readings.hpp"
 
 namespace burro::web {
 
 /// In Prometheus's text format. Each argument is null while it is unknown.
-std::string metrics_text(const Readings* readings, const Board* board);
+std::string metrics_text(const Readings* readings, const QueueView* queue_view);
 
 } // namespace burro::web

@@ -1,8 +1,8 @@
 #include "monitor.hpp"
 
-#include "burro/link/socket.hpp"
+#include "burro/ipc/socket.hpp"
 #include "burro/measure/node_client.hpp"
-#include "burro/view/node_requests.hpp"
+#include "burro/monitoring/node_requests.hpp"
 #include "metrics.hpp"
 
 namespace burro::web {
@@ -37,9 +37,9 @@ void Monitor::refresh_readings() {
     }
     const auto publish = [&](const Readings* readings) {
         std::unique_lock lock(m_mutex);
-        const auto board = m_board;
+        const auto queue_view = m_queue_view;
         lock.unlock();
-        Body text = m_has_metrics ? body_of(metrics_text(readings, board.get())) : nullptr;
+        Body text = m_has_metrics ? body_of(metrics_text(readings, queue_view.get())) : nullptr;
         lock.lock();
         m_metrics = std::move(text);
     };
@@ -60,25 +60,25 @@ void Monitor::refresh_readings() {
     }
 }
 
-void Monitor::refresh_board(unsigned node_count) {
+void Monitor::refresh_queue_view(unsigned node_count) {
     const auto start = Clock::now();
     if (start < m_next_board) {
         return;
     }
-    std::shared_ptr<const Board> board;
+    std::shared_ptr<const QueueView> queue_view;
     try {
-        board = std::make_shared<const Board>(decode_board(ask_node(node_request::board)));
+        queue_view = std::make_shared<const QueueView>(decode_queue_view(ask_node(node_request::queue_view)));
     } catch (const std::exception&) {
         const std::scoped_lock lock(m_mutex);
-        m_board.reset();
+        m_queue_view.reset();
         throw;
     }
     // Every node of a cluster may be asking.
-    const std::size_t jobs = board->running.size() + board->waiting_count();
+    const std::size_t jobs = queue_view->running.size() + queue_view->waiting_count();
     m_next_board = start + std::min<Clock::duration>(2500ms + 40ms * jobs + 20ms * node_count, 60s);
     const std::scoped_lock lock(m_mutex);
-    m_board = board;
-    m_page.set(*board, wall_time());
+    m_queue_view = queue_view;
+    m_page.set(*queue_view, wall_time());
     m_page_is_ready = true;
     m_pages.clear();
 }

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "burro/monitoring/page.hpp"
 #include "burro/policy/policy.hpp"
-#include "burro/view/page.hpp"
 #include "http.hpp"
 
 #include <mutex>
@@ -15,10 +15,10 @@ public:
 
     // Each of these does nothing until it is due, and has one thread that calls it.
     void refresh_readings();
-    void refresh_board(unsigned node_count);
+    void refresh_queue_view(unsigned node_count);
     void refresh_rights();
 
-    /// Null until the first board has come, since until then it is not known what is private.
+    /// Null until the first view of the queue has come, since until then it is not known what is private.
     Body page_for(std::optional<Uid> viewer);
 
     /// Null without the right token. Throws Error while the token is not known.
@@ -43,8 +43,8 @@ private:
     std::mutex m_mutex;
     Page m_page;
     bool m_page_is_ready = false;
-    std::map<std::optional<Uid>, Body> m_pages; ///< Made on demand. Root's is for all who see everything.
-    std::shared_ptr<const Board> m_board;       ///< Null while slurmctld does not answer.
+    std::map<std::optional<Uid>, Body> m_pages;    ///< Made on demand. Root's is for all who see everything.
+    std::shared_ptr<const QueueView> m_queue_view; ///< Null while slurmctld does not answer.
     Body m_metrics;
     std::string m_token;
     std::map<Uid, Rights> m_viewers;

@@ -1,8 +1,8 @@
 #include "past.hpp"
 
 #include "burro/host/log.hpp"
-#include "burro/link/control_client.hpp"
-#include "burro/link/published.hpp"
+#include "burro/ipc/control_client.hpp"
+#include "burro/ipc/published.hpp"
 
 #include <algorithm>
 #include <array>
@@ -39,13 +39,14 @@ std::string list_of(const History::Curve& curve) {
 
 } // namespace
 
-Past::Past(bool wants_curves) : m_wants_curves(wants_curves), m_prometheus(published_prometheus()) {
+PrometheusHistory::PrometheusHistory(bool wants_curves)
+    : m_wants_curves(wants_curves), m_prometheus(published_prometheus()) {
     if (wants_curves && m_prometheus.url.empty()) {
         throw Error("--history needs Prometheus, and this site's policy sets no prometheus.url");
     }
 }
 
-std::optional<History> Past::complete(JobReport& report) {
+std::optional<History> PrometheusHistory::complete(JobReport& report) {
     const bool lacks_figures = report.usage.source == UsageSource::slurm;
     if (m_prometheus.url.empty() || m_has_failed || !report.job.start || !(lacks_figures || m_wants_curves)) {
         return std::nullopt;

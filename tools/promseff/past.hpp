@@ -1,15 +1,15 @@
 #pragma once
 
+#include "burro/monitoring/history.hpp"
 #include "burro/report/report.hpp"
-#include "burro/view/history.hpp"
 
 namespace burro {
 
 /// What the policy's Prometheus knows of jobs. If it fails, that is said once, and it is not asked again.
-class Past {
+class PrometheusHistory {
 public:
     /// Throws Error if curves are wanted and the policy names no Prometheus.
-    explicit Past(bool wants_curves);
+    explicit PrometheusHistory(bool wants_curves);
 
     /// Replaces Slurm's own figures, where there are better ones. Returns the curves, if they are wanted.
     std::optional<History> complete(JobReport& report);

@@ -33,7 +33,7 @@ public:
 
     void add(FoundReports found) {
         const auto pool = pool_for_reports(found.reports.front().job.partition);
-        Past& past = m_past ? *m_past : m_past.emplace(m_history);
+        PrometheusHistory& past = m_past ? *m_past : m_past.emplace(m_history);
         std::string curves;
         for (auto& report : found.reports) {
             const auto history = past.complete(report);
@@ -70,7 +70,7 @@ public:
 private:
     bool m_json;
     bool m_history;
-    std::optional<Past> m_past;
+    std::optional<PrometheusHistory> m_past;
     Strings m_parts;
     std::vector<NoSuchJob> m_missing;
     bool m_may_change = false;

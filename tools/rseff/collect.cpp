@@ -158,7 +158,8 @@ private:
         run.is_shown = true;
         run.file = subject.file;
         if (m_options.summary) {
-            run.tally = std::make_unique<Tally>(tally_of(job, subject.figures, m_search.query, m_options.group_by));
+            run.totals =
+                std::make_unique<JobTotals>(totals_of(job, subject.figures, m_search.query, m_options.group_by));
         } else {
             run.block = m_cells.block(subject);
             run.sort_key = m_layout.sort_key ? m_cells.cell(*m_layout.sort_key, subject) : Cell{};

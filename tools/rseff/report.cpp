@@ -28,7 +28,7 @@ std::optional<double> capacity(const Search& search) {
 Page summary_page(const Runs& runs, const Options& options, const Search& search) {
     Summary summary;
     for (const auto& run : runs) {
-        summary.add(*run.tally, run.is_last, run.is_lost);
+        summary.add(*run.totals, run.is_last, run.is_lost);
     }
     const auto table = summary.table(options, capacity(search));
     return {render(table, options) + (options.style == Style::table ? summary.distributions() : ""),

@@ -26,7 +26,7 @@ struct Run {
     const OutputFile* file = nullptr;
     Block block;
     Cell sort_key;
-    std::unique_ptr<Tally> tally;
+    std::unique_ptr<JobTotals> totals;
 };
 
 using Runs = std::deque<Run>;

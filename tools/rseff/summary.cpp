@@ -118,8 +118,8 @@ Sums& Sums::operator+=(const Sums& other) {
     return *this;
 }
 
-Tally tally_of(const JobRecord& job, const Figures& figures, const accounting::JobQuery& query,
-               std::string_view group_by) {
+JobTotals totals_of(const JobRecord& job, const Figures& figures, const accounting::JobQuery& query,
+                    std::string_view group_by) {
     const double part = part_in_period(job, query);
     const double running = seconds(job.running_time) * part;
     const bool has_ended = job.start && job.end;
@@ -140,7 +140,7 @@ Tally tally_of(const JobRecord& job, const Figures& figures, const accounting::J
         .final_running_time = has_ended ? std::optional(job.running_time) : std::nullopt};
 }
 
-void Summary::add(const Tally& run, bool is_last, bool is_lost) {
+void Summary::add(const JobTotals& run, bool is_last, bool is_lost) {
     Sums sums = run.sums;
     sums.lost_core_seconds = is_lost ? sums.core_seconds : 0;
     if (is_last) {

@@ -22,7 +22,7 @@ struct Sums {
 };
 
 /// One run's part in a summary.
-struct Tally {
+struct JobTotals {
     std::string group;
     std::string state;
     Sums sums;
@@ -30,12 +30,12 @@ struct Tally {
 };
 
 /// Where the query has a period, only the run's time within it counts.
-Tally tally_of(const accounting::JobRecord& job, const Figures& figures, const accounting::JobQuery& query,
-               std::string_view group_by);
+JobTotals totals_of(const accounting::JobRecord& job, const Figures& figures, const accounting::JobQuery& query,
+                    std::string_view group_by);
 
 class Summary {
 public:
-    void add(const Tally& run, bool is_last, bool is_lost);
+    void add(const JobTotals& run, bool is_last, bool is_lost);
 
     /// `capacity` is the core-seconds that the machine had in the period, if there is one.
     [[nodiscard]] Table table(const Options& options, std::optional<double> capacity) const;

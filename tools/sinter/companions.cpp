@@ -1,9 +1,9 @@
 #include "companions.hpp"
 
 #include "burro/host/users.hpp"
+#include "burro/monitoring/cluster_state.hpp"
 #include "burro/policy/waiting.hpp"
 #include "burro/slurm/queue.hpp"
-#include "burro/view/survey.hpp"
 
 #include <fmt/core.h>
 #include <sys/prctl.h>
@@ -27,17 +27,17 @@ void say(const std::string& message) {
 }
 
 void say_more_of(JobId id) {
-    const Survey survey;
-    const auto job = std::ranges::find(survey.queue, id, &QueuedJob::id);
-    if (job != survey.queue.end() && job->state == QueuedJob::State::pending) {
-        const Explanation explanation = survey.explain(*job);
+    const ClusterState cluster_state;
+    const auto job = std::ranges::find(cluster_state.queue, id, &QueuedJob::id);
+    if (job != cluster_state.queue.end() && job->state == QueuedJob::State::pending) {
+        const Explanation explanation = cluster_state.explain(*job);
         std::ranges::for_each(explanation.details, say);
         std::ranges::for_each(explanation.advice, say);
     }
 }
 
 /// Runs `round` after each pause that it asks for, until it asks for none.
-void start_companion(Seconds first_pause, const std::function<std::optional<Seconds>()>& round) {
+void start_notifier(Seconds first_pause, const std::function<std::optional<Seconds>()>& round) {
     const pid_t parent = ::getpid();
     if (::fork() != 0) {
         return;
@@ -62,7 +62,7 @@ void start_wait_commentary() {
     const Timestamp asked = now();
     const auto session = ::getsid(0);
     std::string said;
-    start_companion(1s, [&]() -> std::optional<Seconds> {
+    start_notifier(1s, [&]() -> std::optional<Seconds> {
         // salloc does not tell us its job's id, but Slurm records the session that asked.
         const Queue mine = slurm::load_queue_of(current_uid());
         const auto job = std::ranges::find_if(mine, [&](const QueuedJob& each) {
@@ -83,7 +83,7 @@ void start_wait_commentary() {
 
 void start_time_warnings(JobId id) {
     std::vector<Seconds> due{1min, 10min};
-    start_companion(2s, [&]() -> std::optional<Seconds> {
+    start_notifier(2s, [&]() -> std::optional<Seconds> {
         const auto job = slurm::load_job(id);
         if (!job) {
             return std::nullopt;

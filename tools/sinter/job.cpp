@@ -3,10 +3,10 @@
 #include "burro/base/error.hpp"
 #include "burro/host/log.hpp"
 #include "burro/host/users.hpp"
-#include "burro/link/control_client.hpp"
-#include "burro/link/published.hpp"
-#include "burro/link/standing.hpp"
-#include "burro/machine/reboot.hpp"
+#include "burro/host_limits/reboot.hpp"
+#include "burro/ipc/caller_classes.hpp"
+#include "burro/ipc/control_client.hpp"
+#include "burro/ipc/published.hpp"
 #include "burro/policy/admission.hpp"
 #include "burro/slurm/accounting.hpp"
 #include "burro/slurm/queue.hpp"
@@ -40,7 +40,7 @@ void offer_to_end_before_reboot(const std::optional<Reboot>& reboot, Seconds usu
     if (!reboot->holds_up(limit, now())) {
         return;
     }
-    log("sinter: {}", machine::explain_reboot(*reboot, now()));
+    log("sinter: {}", host_limits::explain_reboot(*reboot, now()));
     if (reboot->longest_job(now()) > Minutes{0} && agrees_to("Start now, with that shorter time?")) {
         // The answer may have taken a while.
         arguments.salloc_options.push_back("--time=" + slurm_time(std::max(reboot->longest_job(now()), Minutes{1})));
@@ -57,12 +57,12 @@ void offer_enrolment(const Cluster& cluster) {
 }
 
 /// The pool that a session with no -p belongs in: this host's, or the user's own. Null for an ordinary partition.
-const Pool* pool_for_session(const Cluster& cluster, const OwnStanding& standing) {
+const Pool* pool_for_session(const Cluster& cluster, const CallerClasses& user_class_in) {
     const Pool* own = cluster.pool_on(cluster.here.node);
-    if (own != nullptr && standing(*own) != UserClass::external) {
+    if (own != nullptr && user_class_in(*own) != UserClass::external) {
         return own;
     }
-    const Pool* home = home_pool(cluster, standing);
+    const Pool* home = home_pool(cluster, user_class_in);
     return home != nullptr || !cluster.partitions.empty() ? home : own != nullptr ? own : &cluster.pools.front();
 }
 
@@ -70,18 +70,18 @@ const Pool* pool_for_session(const Cluster& cluster, const OwnStanding& standing
 
 Strings salloc_command(SinterArguments arguments) {
     const Cluster cluster = applied_cluster();
-    OwnStanding standing;
-    if (cluster.needs_accounts() && standing.is_known() && !standing.has_account()) {
+    CallerClasses user_class_in;
+    if (cluster.needs_accounts() && user_class_in.is_known() && !user_class_in.has_account()) {
         offer_enrolment(cluster);
-        standing = {};
+        user_class_in = {};
     }
-    const Pool* pool = arguments.partition.empty() ? pool_for_session(cluster, standing)
+    const Pool* pool = arguments.partition.empty() ? pool_for_session(cluster, user_class_in)
                                                    : cluster.pool_of_partition(arguments.partition);
     Seconds usual_time = (pool != nullptr ? pool->policy : cluster.policy).interactive.default_time;
     const std::string partition = !arguments.partition.empty() ? arguments.partition
                                   : pool != nullptr            ? pool->policy.interactive.partition
                                                                : "";
-    if (pool != nullptr && standing(*pool) == UserClass::external) {
+    if (pool != nullptr && user_class_in(*pool) == UserClass::external) {
         if (arguments.partition.empty()) {
             throw Error("'{}' is for members of the project. Use `sinter -p {}`; that job may be slowed or reclaimed "
                         "for a member.",
@@ -95,12 +95,12 @@ Strings salloc_command(SinterArguments arguments) {
     if (pool != nullptr && pool->machine.name == cluster.here.node) {
         // On the node itself the display is within reach as it is, and Slurm may have no forwarding set up.
         std::erase_if(arguments.salloc_options, [](const std::string& option) { return option.starts_with("--x11"); });
-        offer_to_end_before_reboot(machine::published_reboot(), usual_time, arguments);
+        offer_to_end_before_reboot(host_limits::published_reboot(), usual_time, arguments);
     } else if (pool != nullptr) {
-        offer_to_end_before_reboot(machine::reserved_reboot(*pool), usual_time, arguments);
+        offer_to_end_before_reboot(host_limits::reserved_reboot(*pool), usual_time, arguments);
     }
     if (const Partition* ordinary =
-            cluster.partition_named(route(cluster, standing, {.partition = partition, .interactive = true}))) {
+            cluster.partition_named(route(cluster, user_class_in, {.partition = partition, .interactive = true}))) {
         usual_time = std::min(usual_time, ordinary->rules.max_time.value_or(usual_time));
     }
     // salloc lets a later option win, so the user's come last. With no partition, the plugin chooses one that suits.

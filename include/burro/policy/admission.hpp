@@ -32,13 +32,13 @@ struct Placement {
     std::string hint; ///< Why Slurm will probably refuse it, going by the nodes as they were at the last `apply`.
 };
 
-using Verdict = std::variant<NotOurs, Refusal, Admission, Placement>;
+using Decision = std::variant<NotOurs, Refusal, Admission, Placement>;
 
 /// `user` is empty for someone who is not enrolled, who is then treated as external.
-Verdict judge_submission(const Pool& pool, std::optional<UserClass> user, const JobRequest& request);
+Decision judge_submission(const Pool& pool, std::optional<UserClass> user, const JobRequest& request);
 
 /// The job keeps the class of its account, whatever has become of its owner.
-Verdict judge_update(const Pool& pool, const JobRequest& current, const JobRequest& change);
+Decision judge_update(const Pool& pool, const JobRequest& current, const JobRequest& change);
 
 /// The words for a request of `needed` where `limit` is the most. `job` is, say, "a batch job".
 std::string too_long(std::string_view job, Seconds limit, Minutes needed);

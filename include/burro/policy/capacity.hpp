@@ -1,7 +1,7 @@
 #pragma once
 
-#include "burro/policy/lines.hpp"
 #include "burro/policy/machine_rules.hpp"
+#include "burro/policy/sorted_queue.hpp"
 
 #include <memory>
 
@@ -35,7 +35,7 @@ struct OwnerLimit {
 };
 
 /// A pool at one moment.
-struct Scene {
+struct PoolState {
     const Pool& pool;
     const Queue& queue; ///< The jobs that the user may see.
     Timestamp now;
@@ -84,7 +84,7 @@ struct Footprint {
 class NodeCapacity {
 public:
     /// What the `running` jobs leave.
-    NodeCapacity(const Scene& scene, const Jobs& running);
+    NodeCapacity(const PoolState& pool_state, const Jobs& running);
 
     [[nodiscard]] const std::vector<Limit>& limits() const { return m_node->limits; }
     [[nodiscard]] const Amounts& free() const { return m_free; }
@@ -93,8 +93,8 @@ public:
     /// How much more of one limit the job needs; zero or less if there is enough.
     [[nodiscard]] std::int64_t shortfall(const Footprint& job, std::size_t limit, unsigned reserved_cpus = 0) const;
     [[nodiscard]] bool fits(const Footprint& job, unsigned reserved_cpus = 0) const;
-    /// The largest job of a track that fits.
-    [[nodiscard]] Resources room_for(Track track) const;
+    /// The largest job of a kind that fits.
+    [[nodiscard]] Resources room_for(JobKind kind) const;
 
     /// The first layer of `interactive`, from 0, that has room for the job; or else the last.
     [[nodiscard]] std::size_t layer_for(const Footprint& job) const;

@@ -11,7 +11,7 @@ using UserLimits = std::map<std::string, std::uint64_t>;
 
 /// What is known of one user.
 struct Person {
-    enum class Wish {
+    enum class Request {
         none,
         join,  ///< The user's own request, which is not enough on a `project` machine.
         admit, ///< A head's request.
@@ -21,7 +21,7 @@ struct Person {
     std::string name;
     Uid uid{};
     bool in_project = false; ///< In one of its groups, or one of its heads.
-    Wish wish = Wish::none;
+    Request request = Request::none;
     Strings accounts; ///< All on this cluster, the site's own too.
     std::string default_account;
     Strings accounts_with_jobs;

@@ -12,10 +12,10 @@ struct Headroom {
     Seconds time_limit{};
 };
 
-Headroom headroom(const Scene& scene, Track track, const Jobs& running);
+Headroom headroom(const PoolState& pool_state, JobKind kind, const Jobs& running);
 
 /// The ready jobs that Slurm tries before `job`, or before a new job if it is not among them.
-Jobs jobs_ahead(const Pool& pool, const Lines& lines, Track track, const QueuedJob* job = nullptr);
+Jobs jobs_ahead(const Pool& pool, const SortedQueue& lines, JobKind kind, const QueuedJob* job = nullptr);
 
 /// The longest limit with which a job ends before the reservation.
 Minutes time_before(const Reservation& reservation, Timestamp now);

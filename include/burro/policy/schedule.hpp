@@ -31,16 +31,16 @@ struct Schedule {
 };
 
 /// Looks only as far ahead as it takes to decide what happens now.
-Schedule schedule_now(const Scene& scene);
+Schedule schedule_now(const PoolState& pool_state);
 /// With the times of all jobs, or at least of those that are `wanted`.
-Schedule forecast(const Scene& scene, const Jobs& wanted = {});
+Schedule forecast(const PoolState& pool_state, const Jobs& wanted = {});
 
 /// Whether the first of the members' interactive or batch jobs lacks memory.
-bool member_waits_for_memory(const Scene& scene);
+bool member_waits_for_memory(const PoolState& pool_state);
 /// The same, if it lacks no more than external jobs hold.
-bool member_waits_for_external_memory(const Scene& scene);
+bool member_waits_for_external_memory(const PoolState& pool_state);
 
 /// The member's CPU job that has let GPU jobs go first for as long as the policy allows, or null.
-const QueuedJob* overdue_job(const Scene& scene);
+const QueuedJob* overdue_job(const PoolState& pool_state);
 
 } // namespace burro

@@ -22,19 +22,20 @@ struct Explanation {
 using UserNames = std::function<std::string(Uid)>;
 
 /// Whether other jobs or the node have a part in its explanation.
-bool depends_on_scene(const QueuedJob& job);
+bool depends_on_other_jobs(const QueuedJob& job);
 
-/// For a job in any state. `scene` is null outside the pools.
-Explanation explain_job(const QueuedJob& job, const Scene* scene, const UserNames& names);
+/// For a job in any state. `pool_state` is null outside the pools.
+Explanation explain_job(const QueuedJob& job, const PoolState* pool_state, const UserNames& names);
 
 /// "in 3 hours", or "now".
 std::string start_in_words(Timestamp start, Timestamp now);
 
 /// Adds when the job starts, if the schedule tells and no job is hidden.
-void add_start(const QueuedJob& job, const Scene& scene, const Schedule& schedule, Explanation& explanation);
+void add_start(const QueuedJob& job, const PoolState& pool_state, const Schedule& schedule, Explanation& explanation);
 
-/// Adds what keeps a ready job of the scene's queue from starting, and when it will. False if nothing does.
-bool explain_obstacles(const QueuedJob& job, const Scene& scene, const UserNames& names, Explanation& explanation);
+/// Adds what keeps a ready job of the pool's queue from starting, and when it will. False if nothing does.
+bool explain_obstacles(const QueuedJob& job, const PoolState& pool_state, const UserNames& names,
+                       Explanation& explanation);
 
 /// "2 CPUs, 1 GPU and 4G of memory".
 std::string in_words(const Resources& resources);

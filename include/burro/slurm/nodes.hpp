@@ -9,7 +9,7 @@ struct Node {
     std::string name;
     Resources size;
     Resources held;          ///< A CPU that two jobs share counts once.
-    std::string outage;      ///< As in Scene.
+    std::string outage;      ///< As in PoolState.
     bool is_invalid = false; ///< Its slurmd reports less, or other, hardware than slurm.conf says.
     std::string reason;
     Timestamp slurmd_started;
@@ -21,7 +21,7 @@ std::vector<Node> load_nodes();
 bool takes_jobs(std::string node);
 
 /// The pool now, for those who see all of its jobs.
-Scene load_scene(const Pool& pool, const Queue& queue);
+PoolState load_pool_state(const Pool& pool, const Queue& queue);
 
 struct Privacy {
     bool jobs = true;

@@ -19,7 +19,8 @@ namespace {
 template <typename... Function>
 void require(Function*... functions) {
     if (((functions == nullptr) || ...)) {
-        throw Error("this slurmctld lacks a function that slurm-burro needs; it has not been checked with this release");
+        throw Error(
+            "this slurmctld lacks a function that slurm-burro needs; it has not been checked with this release");
     }
 }
 

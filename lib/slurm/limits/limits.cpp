@@ -9,8 +9,8 @@
 namespace burro::slurm {
 namespace {
 
-using setup::Entity;
-using Kind = Entity::Kind;
+using slurm_config::QosOrAccount;
+using Kind = QosOrAccount::Kind;
 
 OwnedList<slurmdb_qos_rec_t> fetch_qos(const Database& database, const Strings& names = {}) {
     const auto list = string_list(names);
@@ -49,16 +49,16 @@ void add(const Database& database, int (*call)(void*, xlist*), Record& record, c
     database.commit();
 }
 
-void add_qos(const Database& database, const Entity& entity, Numbering& numbering) {
+void add_qos(const Database& database, const QosOrAccount& entity, Numbering& numbering) {
     RecordWriter writer(numbering);
     auto qos = writer.qos(entity.settings);
     qos.name = writer.keep(entity.name);
-    qos.description = writer.keep(std::string(setup::ownership_mark));
+    qos.description = writer.keep(std::string(slurm_config::ownership_mark));
     add(database, slurmdb_qos_add, qos, "the QOS " + entity.name);
     number_qos(numbering, fetch_qos(database, {entity.name}));
 }
 
-void add_account(const Database& database, const Entity& entity, const Numbering& numbering) {
+void add_account(const Database& database, const QosOrAccount& entity, const Numbering& numbering) {
     RecordWriter writer(numbering);
     auto association = writer.account(entity.settings);
     association.acct = writer.keep(entity.name);
@@ -69,11 +69,12 @@ void add_account(const Database& database, const Entity& entity, const Numbering
 
     slurmdb_account_rec_t account{.assoc_list = associations.get()};
     account.name = account.organization = association.acct;
-    account.description = writer.keep(std::string(setup::ownership_mark));
+    account.description = writer.keep(std::string(slurm_config::ownership_mark));
     add(database, slurmdb_accounts_add, account, "the account " + entity.name);
 }
 
-void modify(const Database& database, const Entity& entity, const setup::Settings& before, const Numbering& numbering) {
+void modify(const Database& database, const QosOrAccount& entity, const slurm_config::Settings& before,
+            const Numbering& numbering) {
     RecordWriter writer(numbering);
     const auto names = string_list({entity.name});
     const auto clusters = string_list({slurm_conf.cluster_name});
@@ -119,7 +120,7 @@ Strings holders_where(const Condition& holds) {
     std::set<std::string> holders;
     const auto all_qos = fetch_qos(database);
     for (const auto* qos : all_qos.items()) {
-        if (holds(*qos) && view(qos->description) != setup::ownership_mark) {
+        if (holds(*qos) && view(qos->description) != slurm_config::ownership_mark) {
             holders.insert(qos->name);
         }
     }
@@ -134,16 +135,16 @@ Strings holders_where(const Condition& holds) {
 
 } // namespace
 
-setup::Entities load_entities() {
+slurm_config::QosAndAccounts load_entities() {
     const Database database;
     const auto all_qos = fetch_qos(database);
     const Numbering numbering = numbering_of(database, all_qos);
-    setup::Entities entities;
+    slurm_config::QosAndAccounts entities;
     for (const auto* qos : all_qos.items()) {
         entities.push_back({Kind::qos, qos->name, settings_of(*qos, numbering)});
     }
 
-    std::map<std::string, setup::Settings> on_cluster;
+    std::map<std::string, slurm_config::Settings> on_cluster;
     const auto associations = fetch_associations(database, {""});
     for (const auto* association : associations.items()) {
         on_cluster[association->acct] = settings_of(*association, numbering);
@@ -153,15 +154,16 @@ setup::Entities load_entities() {
         "the accounts", [&](void* handle) { return slurmdb_accounts_get(handle, &all); });
     for (const auto* account : accounts.items()) {
         const std::string description(view(account->description));
-        if (on_cluster.contains(account->name) || description != setup::ownership_mark) {
-            Entity& entity = entities.emplace_back(Entity{Kind::account, account->name, on_cluster[account->name]});
+        if (on_cluster.contains(account->name) || description != slurm_config::ownership_mark) {
+            QosOrAccount& entity =
+                entities.emplace_back(QosOrAccount{Kind::account, account->name, on_cluster[account->name]});
             entity.settings.push_back({"Description", description});
         }
     }
     return entities;
 }
 
-void change_entities(const setup::AccountingChanges& changes) {
+void change_entities(const slurm_config::AccountingChanges& changes) {
     if (changes.empty()) {
         return;
     }

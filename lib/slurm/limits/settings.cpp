@@ -78,12 +78,12 @@ std::string limit_in(const char* list, const ResourceLimit& limit, const Numberi
 
 } // namespace
 
-setup::Settings settings_of(const Qos& qos, const Numbering& numbering) {
+slurm_config::Settings settings_of(const Qos& qos, const Numbering& numbering) {
     const auto preempts = [&](std::uint32_t id) {
         return qos.preempt_bitstr != nullptr && id < slurm_bit_size(qos.preempt_bitstr) &&
                slurm_bit_test(qos.preempt_bitstr, id) != 0;
     };
-    setup::Settings settings{
+    slurm_config::Settings settings{
         {"Description", std::string(view(qos.description))},
         {"MaxWall", qos.max_wall_pj < NO_VAL ? slurm_time(Minutes{qos.max_wall_pj}) : ""},
         {"PreemptExemptTime", qos.preempt_exempt_time < NO_VAL ? slurm_time(Seconds{qos.preempt_exempt_time}) : ""},
@@ -99,7 +99,7 @@ setup::Settings settings_of(const Qos& qos, const Numbering& numbering) {
     return settings;
 }
 
-setup::Settings settings_of(const slurmdb_assoc_rec_t& account, const Numbering& numbering) {
+slurm_config::Settings settings_of(const slurmdb_assoc_rec_t& account, const Numbering& numbering) {
     const auto items = items_of<char>(account.qos_list);
     const Strings allowed(items.begin(), items.end());
     return {{"QOS", names_where(numbering.qos, [&](auto id) { return contains(allowed, std::to_string(id)); })},
@@ -123,7 +123,7 @@ xlist* RecordWriter::removal_of(const std::string& preempted) {
     return keep_list(items);
 }
 
-Qos RecordWriter::qos(const setup::Settings& settings, const setup::Settings& before) {
+Qos RecordWriter::qos(const slurm_config::Settings& settings, const slurm_config::Settings& before) {
     Qos qos;
     slurmdb_init_qos_rec(&qos, false, NO_VAL);
     for (const auto& [key, value] : settings) {
@@ -141,7 +141,8 @@ Qos RecordWriter::qos(const setup::Settings& settings, const setup::Settings& be
         } else if (key == "Flags") {
             qos.flags = static_cast<decltype(qos.flags)>(flags_in(split_list(value)));
         } else if (key == "Preempt") {
-            qos.preempt_list = value.empty() ? removal_of(setup::value_of(before, key)) : keep_list(qos_ids(value));
+            qos.preempt_list =
+                value.empty() ? removal_of(slurm_config::value_of(before, key)) : keep_list(qos_ids(value));
         } else if (key == "PreemptMode") {
             qos.preempt_mode = value.empty() ? std::uint16_t{} : slurm_preempt_mode_num(value.c_str());
         }
@@ -152,7 +153,7 @@ Qos RecordWriter::qos(const setup::Settings& settings, const setup::Settings& be
     return qos;
 }
 
-slurmdb_assoc_rec_t RecordWriter::account(const setup::Settings& settings) {
+slurmdb_assoc_rec_t RecordWriter::account(const slurm_config::Settings& settings) {
     slurmdb_assoc_rec_t account;
     slurmdb_init_assoc_rec(&account, false);
     for (const auto& [key, value] : settings) {

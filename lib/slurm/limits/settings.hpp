@@ -1,9 +1,9 @@
-// Between slurmdbd's records and the settings of setup::Entity.
+// Between slurmdbd's records and the settings of slurm_config::QosOrAccount.
 #pragma once
 
 #include "../internals/undeclared.hpp"
-#include "burro/setup/accounting.hpp"
 #include "burro/slurm/database.hpp"
+#include "burro/slurm_config/accounting.hpp"
 
 #include <deque>
 
@@ -17,16 +17,16 @@ struct Numbering {
     Ids resources; ///< By names such as "cpu" and "gres/gpu".
 };
 
-setup::Settings settings_of(const slurmdb_qos_rec_t& qos, const Numbering& numbering);
-setup::Settings settings_of(const slurmdb_assoc_rec_t& account, const Numbering& numbering);
+slurm_config::Settings settings_of(const slurmdb_qos_rec_t& qos, const Numbering& numbering);
+slurm_config::Settings settings_of(const slurmdb_assoc_rec_t& account, const Numbering& numbering);
 
 /// Fills in records, and owns what they then point to. Throws Error for a name that slurmdbd does not know.
 class RecordWriter {
 public:
     explicit RecordWriter(const Numbering& numbering) : m_numbering(numbering) {}
 
-    slurmdb_qos_rec_t qos(const setup::Settings& settings, const setup::Settings& before = {});
-    slurmdb_assoc_rec_t account(const setup::Settings& settings);
+    slurmdb_qos_rec_t qos(const slurm_config::Settings& settings, const slurm_config::Settings& before = {});
+    slurmdb_assoc_rec_t account(const slurm_config::Settings& settings);
     char* keep(std::string text) { return m_texts.emplace_back(std::move(text)).data(); }
 
 private:

@@ -1,10 +1,10 @@
 // Times the pure rules on the applied policy and a made-up queue. Usage: bench_rules JOBS
 
 #include "burro/host/command.hpp"
-#include "burro/link/published.hpp"
-#include "burro/policy/lines.hpp"
+#include "burro/ipc/published.hpp"
 #include "burro/policy/routing.hpp"
 #include "burro/policy/schedule.hpp"
+#include "burro/policy/sorted_queue.hpp"
 
 #include <fmt/core.h>
 
@@ -55,16 +55,17 @@ Queue made_up_queue(const Cluster& cluster, const Pool& pool, std::uint32_t coun
 int run(std::uint32_t jobs) {
     const Cluster cluster = applied_cluster();
     const Pool& pool = cluster.pools.back();
-    const Standing standing = [&](const Pool& each) {
+    const UserClassLookup user_class_in = [&](const Pool& each) {
         return &each == &pool ? UserClass::member : UserClass::external;
     };
     report("reading the snapshot", 11, applied_cluster);
     report("judging a job for the last pool", 1001, [&] {
-        std::get<Admission>(
-            judge_submission(cluster, standing, {.partition = pool.policy.batch.partition, .gres_per_node = "gpu:1"}));
+        std::get<Admission>(judge_submission(cluster, user_class_in,
+                                             {.partition = pool.policy.batch.partition, .gres_per_node = "gpu:1"}));
     });
-    report("judging a job for an ordinary partition", 1001,
-           [&] { std::get<Placement>(judge_submission(cluster, standing, {.partition = "compute", .nodes = 100})); });
+    report("judging a job for an ordinary partition", 1001, [&] {
+        std::get<Placement>(judge_submission(cluster, user_class_in, {.partition = "compute", .nodes = 100}));
+    });
 
     const Queue queue = made_up_queue(cluster, pool, jobs);
     report("choosing GPU victims", 11, [&] { schedule_now({pool, queue, now()}).claimant.value(); });

@@ -1,7 +1,7 @@
 #include "../commands.hpp"
 #include "burro/base/error.hpp"
 #include "burro/host/users.hpp"
-#include "burro/link/paths.hpp"
+#include "burro/ipc/paths.hpp"
 #include "plan.hpp"
 
 #include <fcntl.h>
@@ -60,8 +60,8 @@ int run_plan(const ApplyOptions& options, const std::function<Plan()>& make_plan
     if (changes && !options.check) {
         std::fflush(stdout);
         check_consent(plan, options);
-        if (plan.groundwork) {
-            plan.groundwork->lay();
+        if (plan.bootstrap) {
+            plan.bootstrap->lay();
             // The database may be an old one, which only now can be read.
             plan = make_plan();
             check_no_job_is_lost(plan);

@@ -2,8 +2,8 @@
 
 #include "burro/host/log.hpp"
 #include "burro/host/process.hpp"
-#include "burro/link/control_client.hpp"
-#include "burro/machine/logins.hpp"
+#include "burro/host_limits/logins.hpp"
+#include "burro/ipc/control_client.hpp"
 #include "burro/slurm/limits.hpp"
 #include "burro/slurm/nodes.hpp"
 #include "machine_plan.hpp"
@@ -64,12 +64,12 @@ void check_nodes(const Plan& plan, const Nodes& before, std::optional<Timestamp>
     }
 }
 
-void reload_slurm(const Plan& plan, setup::Reload reload, const Nodes& before, bool with_slurmd) {
-    if (reload == setup::Reload::none) {
+void reload_slurm(const Plan& plan, slurm_config::Reload reload, const Nodes& before, bool with_slurmd) {
+    if (reload == slurm_config::Reload::none) {
         return;
     }
     if (plan.is_controller) {
-        if (reload == setup::Reload::restart) {
+        if (reload == slurm_config::Reload::restart) {
             restart("slurmctld");
         } else {
             output_of({"scontrol", "reconfigure"});
@@ -77,7 +77,7 @@ void reload_slurm(const Plan& plan, setup::Reload reload, const Nodes& before, b
         await("slurmctld", [] { return succeeds({"scontrol", "ping"}); });
     }
     std::optional<Timestamp> slurmd_restarted;
-    if (with_slurmd && reload == setup::Reload::restart) {
+    if (with_slurmd && reload == slurm_config::Reload::restart) {
         slurmd_restarted = now();
         restart("slurmd");
         await("slurmd", [] { return succeeds({"scontrol", "show", "slurmd"}); });
@@ -115,8 +115,9 @@ void write_files(std::vector<FileChange> files) {
             write_atomically(target, file.after);
         }
     }
-    std::erase_if(files,
-                  [](const FileChange& file) { return file.path.parent_path().parent_path() != machine::unit_folder; });
+    std::erase_if(files, [](const FileChange& file) {
+        return file.path.parent_path().parent_path() != host_limits::unit_folder;
+    });
     for (const auto& file : files) {
         ::rmdir(file.path.parent_path().c_str()); // only an empty one goes
     }
@@ -176,8 +177,9 @@ void roll_back(const Plan& plan, const Nodes& nodes, bool with_slurmd) {
     }
     set_access(plan.access, &FileChange::before);
     write_files(files);
-    reload_slurm(plan, plan.reload == setup::Reload::none ? plan.reload : setup::Reload::restart, nodes, with_slurmd);
-    for (const auto& change : setup::undone(plan.accounting)) {
+    reload_slurm(plan, plan.reload == slurm_config::Reload::none ? plan.reload : slurm_config::Reload::restart, nodes,
+                 with_slurmd);
+    for (const auto& change : slurm_config::undone(plan.accounting)) {
         try {
             slurm::change_entities({change});
         } catch (const Error&) { // NOLINT(bugprone-empty-catch): slurmdbd refuses to undo a change that was never made
@@ -190,10 +192,10 @@ void roll_back(const Plan& plan, const Nodes& nodes, bool with_slurmd) {
 
 void carry_out(const Plan& plan) {
     const bool with_slurmd = is_active("slurmd");
-    const Nodes nodes = plan.reload == setup::Reload::none ? Nodes{} : present_nodes(plan);
+    const Nodes nodes = plan.reload == slurm_config::Reload::none ? Nodes{} : present_nodes(plan);
     back_up(plan.files);
     defer_signals();
-    if (plan.reload != setup::Reload::none) {
+    if (plan.reload != slurm_config::Reload::none) {
         write_atomically(paths::unfinished_apply, "");
     }
     try {
@@ -207,7 +209,7 @@ void carry_out(const Plan& plan) {
     }
     fs::remove(paths::unfinished_apply);
     // Until now burrod has only added associations, so that the way back lost none.
-    if (plan.needs_burrod && plan.reload != setup::Reload::none) {
+    if (plan.needs_burrod && plan.reload != slurm_config::Reload::none) {
         control::ask(control::settle, 600s);
     }
     slurm::change_entities(plan.gpu_limits);

@@ -2,8 +2,8 @@
 
 #include "../json.hpp"
 #include "burro/host/process.hpp"
-#include "burro/link/paths.hpp"
-#include "burro/machine/logins.hpp"
+#include "burro/host_limits/logins.hpp"
+#include "burro/ipc/paths.hpp"
 
 #include <fmt/ranges.h>
 
@@ -45,16 +45,17 @@ Strings daemon_lines(const Plan& plan) {
             lines.push_back(verb + service);
         }
     }
-    if (plan.reload != setup::Reload::none) {
-        lines.emplace_back(!plan.is_controller                     ? "restart slurmd; jobs keep running"
-                           : plan.reload == setup::Reload::restart ? "restart slurmctld and slurmd; jobs keep running"
-                                                                   : "scontrol reconfigure");
+    if (plan.reload != slurm_config::Reload::none) {
+        lines.emplace_back(!plan.is_controller ? "restart slurmd; jobs keep running"
+                           : plan.reload == slurm_config::Reload::restart
+                               ? "restart slurmctld and slurmd; jobs keep running"
+                               : "scontrol reconfigure");
     }
     return lines;
 }
 
-Strings groundwork_lines(const Plan& plan) {
-    return plan.groundwork ? plan.groundwork->in_words() : Strings{};
+Strings bootstrap_lines(const Plan& plan) {
+    return plan.bootstrap ? plan.bootstrap->in_words() : Strings{};
 }
 
 Strings access_lines(const Plan& plan) {
@@ -77,7 +78,7 @@ Strings note_lines(const Plan& plan) {
 std::optional<std::uint32_t> exempted_by(const FileChange& file) {
     const std::string folder = file.path.parent_path().filename();
     const auto uid = parse_number<std::uint32_t>(split(split(folder, '-').back(), '.').front());
-    return uid && file.path == machine::exemption_file(Uid{*uid}) ? uid : std::nullopt;
+    return uid && file.path == host_limits::exemption_file(Uid{*uid}) ? uid : std::nullopt;
 }
 
 std::string section(std::string_view title, const Strings& lines) {
@@ -104,7 +105,7 @@ std::string describe(const Plan& plan, bool with_diffs) {
     }
     return section("What changes outside the pool", plan.outside) + section("Conflicts", plan.conflicts) +
            section("Notes", note_lines(plan)) +
-           section("First, because Slurm has no accounting yet", groundwork_lines(plan)) + section("Files", files) +
+           section("First, because Slurm has no accounting yet", bootstrap_lines(plan)) + section("Files", files) +
            section("Folders", access_lines(plan)) + section("QOS and accounts", accounting_lines(plan)) +
            section("Users", plan.enrolments) + section("Daemons", daemon_lines(plan)) + (diffs.empty() ? "" : "\n") +
            diffs;
@@ -127,7 +128,7 @@ std::string describe_as_json(const Plan& plan, bool with_diffs) {
                             {"folders", access_lines(plan)},
                             {"obstacles", plan.obstacles},
                             {"conflicts", plan.conflicts},
-                            {"groundwork", groundwork_lines(plan)},
+                            {"groundwork", bootstrap_lines(plan)},
                             {"outside", plan.outside}};
     return printed(document);
 }

@@ -1,12 +1,12 @@
 #include "../commands.hpp"
+#include "bootstrap.hpp"
 #include "burro/base/error.hpp"
 #include "burro/host/users.hpp"
-#include "burro/machine/processes.hpp"
+#include "burro/host_limits/processes.hpp"
 #include "burro/policy/machine_rules.hpp"
 #include "burro/policy/policy_file.hpp"
-#include "burro/setup/slurm_files.hpp"
 #include "burro/slurm/session.hpp"
-#include "groundwork.hpp"
+#include "burro/slurm_config/slurm_files.hpp"
 #include "this_host.hpp"
 
 #include <algorithm>
@@ -54,8 +54,8 @@ std::string project_section(const InitOptions& options, Profile profile) {
 /// What the hardware has and slurm.conf does not say. Updates `machine` to match.
 std::string node_section(Machine& machine, bool is_this_host) {
     std::string text;
-    const Bytes physical = machine::physical_memory();
-    const bool leaves_too_little = machine::has_systemd() && !memory_for_logins({{}, machine}, physical);
+    const Bytes physical = host_limits::physical_memory();
+    const bool leaves_too_little = host_limits::has_systemd() && !memory_for_logins({{}, machine}, physical);
     if (is_this_host && (machine.memory.mib() <= 1 || leaves_too_little)) {
         machine.memory = memory_for_jobs(physical);
         text += fmt::format("  memory: {}  # for jobs; the rest is for logins and the system\n",
@@ -89,13 +89,13 @@ std::string defaults_section(const Pool& pool) {
 
 int run_init(const InitOptions& options) {
     const Profile profile = parse_profile(options.profile);
-    const setup::Host host = inspect_host();
+    const slurm_config::Host host = inspect_host();
     const Path slurm_conf = slurm::config_path();
     const std::string first_conf = std::filesystem::exists(slurm_conf) ? "" : first_slurm_conf(host);
-    const setup::ConfFile conf(slurm_conf, setup::site_reader([&](const Path& path) {
-                                   return first_conf.empty() ? read_file(path) : first_conf;
-                               }));
-    const auto node = setup::find_node(conf, host, "");
+    const slurm_config::ConfFile conf(slurm_conf, slurm_config::site_reader([&](const Path& path) {
+                                          return first_conf.empty() ? read_file(path) : first_conf;
+                                      }));
+    const auto node = slurm_config::find_node(conf, host, "");
     Machine machine = node.machine;
 
     std::string text = fmt::format("profile: {}  # public, project or open-project\n", name_of(profile)) +

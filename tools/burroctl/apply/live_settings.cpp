@@ -4,8 +4,8 @@
 
 namespace burro {
 
-setup::Settings live_settings() {
-    setup::Settings settings;
+slurm_config::Settings live_settings() {
+    slurm_config::Settings settings;
     for (const auto& line : split_list(output_of({"scontrol", "show", "config"}), '\n')) {
         const auto equals = line.find('=');
         const auto value = equals == std::string::npos ? "" : trim(std::string_view(line).substr(equals + 1));

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "burro/setup/conf_file.hpp"
+#include "burro/slurm_config/conf_file.hpp"
 
 namespace burro {
 
 /// What `scontrol show config` prints, without the keys that are unset. Throws Error.
-setup::Settings live_settings();
+slurm_config::Settings live_settings();
 
 } // namespace burro

@@ -1,10 +1,10 @@
 #include "machine_plan.hpp"
 
-#include "burro/link/published.hpp"
-#include "burro/machine/cards.hpp"
-#include "burro/machine/logins.hpp"
-#include "burro/machine/quotas.hpp"
-#include "burro/machine/reboot.hpp"
+#include "burro/host_limits/cards.hpp"
+#include "burro/host_limits/logins.hpp"
+#include "burro/host_limits/quotas.hpp"
+#include "burro/host_limits/reboot.hpp"
+#include "burro/ipc/published.hpp"
 
 #include <fmt/core.h>
 
@@ -13,8 +13,8 @@ namespace {
 
 void note_quotas(const Pool& pool, Plan& plan) {
     auto& notes = plan.notes;
-    for (const auto& disk : machine::disks_of(pool)) {
-        if (const auto missing = machine::missing_quota_support(disk.mount_point); !missing.empty()) {
+    for (const auto& disk : host_limits::disks_of(pool)) {
+        if (const auto missing = host_limits::missing_quota_support(disk.mount_point); !missing.empty()) {
             notes.push_back(
                 fmt::format("The filesystem at {} enforces no user quotas. {}", disk.mount_point.string(), missing));
         } else if (disk.external_share) {
@@ -23,7 +23,7 @@ void note_quotas(const Pool& pool, Plan& plan) {
         }
     }
     for (const auto& [pattern, size] : pool.policy.disks.quotas) {
-        if (machine::folders_matching({pattern}).empty()) {
+        if (host_limits::folders_matching({pattern}).empty()) {
             plan.gaps.push_back({fmt::format("There is no folder {}, so its quota is not set.", pattern),
                                  "Mount it, or correct disks.quotas in the policy."});
         }
@@ -34,7 +34,7 @@ void note_quotas(const Pool& pool, Plan& plan) {
 
 std::string why_machine_is_left_out(const Pool& pool) {
     const char* what = "login limits, reboot reservations, quotas and cards are left out.";
-    if (!machine::has_systemd()) {
+    if (!host_limits::has_systemd()) {
         return fmt::format("This host does not run systemd with cgroup v2, so {}", what);
     }
     if (!pool.policy.is_pool && pool.policy.disks.quotas.empty()) {
@@ -43,9 +43,9 @@ std::string why_machine_is_left_out(const Pool& pool) {
     return "";
 }
 
-void plan_machine(const Pool* pool, setup::FileTexts& texts, Plan& plan) {
+void plan_machine(const Pool* pool, slurm_config::FileTexts& texts, Plan& plan) {
     if (pool != nullptr) {
-        std::ignore = machine::Exempt(pool->policy); // a misspelt admin is an error on every host
+        std::ignore = host_limits::Exempt(pool->policy); // a misspelt admin is an error on every host
     }
     plan_access(pool, texts, plan);
     plan_expiry(pool, texts, plan);
@@ -56,30 +56,30 @@ void plan_machine(const Pool* pool, setup::FileTexts& texts, Plan& plan) {
         pool = nullptr;
     }
     plan_logins(pool != nullptr && pool->policy.is_pool ? pool : nullptr, texts, plan);
-    const bool is_running = machine::has_systemd() && is_active(machine_service);
+    const bool is_running = host_limits::has_systemd() && is_active(machine_service);
     if (pool != nullptr) {
         note_quotas(*pool, plan);
         if (!is_running) {
             plan.start_services.emplace_back(machine_service);
         }
-    } else if (is_running || std::filesystem::exists(machine::QuotaKeeper::record_file)) {
+    } else if (is_running || std::filesystem::exists(host_limits::QuotaKeeper::record_file)) {
         plan.stop_services.emplace_back(machine_service);
     }
 }
 
 void release_machine() {
-    machine::QuotaKeeper().release_all_but({});
-    const auto cgroups = machine::job_cgroups();
-    for (const auto& booking : machine::stored_bookings()) {
-        if (booking.card == Card::red && cgroups.contains(booking.job)) {
-            write_kernel_file(cgroups.at(booking.job) / "cpu.weight", std::to_string(booking.usual_weight));
+    host_limits::QuotaKeeper().release_all_but({});
+    const auto cgroups = host_limits::job_cgroups();
+    for (const auto& record : host_limits::stored_cards()) {
+        if (record.card == Card::red && cgroups.contains(record.job)) {
+            write_kernel_file(cgroups.at(record.job) / "cpu.weight", std::to_string(record.usual_weight));
         }
     }
-    std::filesystem::remove(machine::bookings_file);
-    if (const auto pool = published_pool(); pool && machine::published_reboot()) {
-        machine::reserve_for_reboot(*pool, std::nullopt);
+    std::filesystem::remove(host_limits::cards_file);
+    if (const auto pool = published_pool(); pool && host_limits::published_reboot()) {
+        host_limits::reserve_for_reboot(*pool, std::nullopt);
     }
-    machine::publish_reboot(std::nullopt);
+    host_limits::publish_reboot(std::nullopt);
 }
 
 } // namespace burro

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "burro/policy/machine_rules.hpp"
-#include "burro/setup/conf_file.hpp"
+#include "burro/slurm_config/conf_file.hpp"
 #include "plan.hpp"
 
 // The part of a plan that is not Slurm's. With no pool, each of these takes away what an earlier plan added.
@@ -13,21 +13,21 @@ inline constexpr const char* machine_service = "burro-machine";
 std::string why_machine_is_left_out(const Pool& pool);
 
 /// Adds the files to `texts`, which already holds Slurm's, and all else to `plan`.
-void plan_machine(const Pool* pool, setup::FileTexts& texts, Plan& plan);
+void plan_machine(const Pool* pool, slurm_config::FileTexts& texts, Plan& plan);
 
 /// Takes away what the daemon made while it ran: reservations, quotas and red cards.
 void release_machine();
 
 /// The device files of Slurm's GPUs that logins may not open.
-std::map<Path, Device> gpus_closed_to_logins(const Pool& pool, const setup::ConfFile& gres_conf, Plan& plan);
+std::map<Path, Device> gpus_closed_to_logins(const Pool& pool, const slurm_config::ConfFile& gres_conf, Plan& plan);
 
 /// systemd's and PAM's files, with nothing of ours in them.
-setup::FileTexts files_without_login_limits();
+slurm_config::FileTexts files_without_login_limits();
 
-void plan_logins(const Pool* pool, setup::FileTexts& texts, Plan& plan);
+void plan_logins(const Pool* pool, slurm_config::FileTexts& texts, Plan& plan);
 
-void plan_access(const Pool* pool, setup::FileTexts& texts, Plan& plan);
+void plan_access(const Pool* pool, slurm_config::FileTexts& texts, Plan& plan);
 
-void plan_expiry(const Pool* pool, setup::FileTexts& texts, Plan& plan);
+void plan_expiry(const Pool* pool, slurm_config::FileTexts& texts, Plan& plan);
 
 } // namespace burro

@@ -2,9 +2,9 @@
 
 #include "burro/host/process.hpp"
 #include "burro/host/users.hpp"
-#include "burro/setup/impact.hpp"
 #include "burro/slurm/limits.hpp"
 #include "burro/slurm/queue.hpp"
+#include "burro/slurm_config/impact.hpp"
 #include "live_settings.hpp"
 #include "services.hpp"
 
@@ -16,13 +16,13 @@ namespace {
 /// What matters for jobs of the running configuration, as the text of a slurm.conf.
 /// Nothing if the files on disk are the ones that slurmctld has read.
 std::optional<std::string> running_configuration() {
-    const setup::Settings live = live_settings();
-    if (setup::value_of(live, "HASH_VAL") == "Match") {
+    const slurm_config::Settings live = live_settings();
+    if (slurm_config::value_of(live, "HASH_VAL") == "Match") {
         return std::nullopt;
     }
     std::string text;
     for (const char* key : {"SelectType", "ProctrackType", "JobAcctGatherType", "AccountingStorageEnforce"}) {
-        if (const auto value = setup::value_of(live, key); !value.empty()) {
+        if (const auto value = slurm_config::value_of(live, key); !value.empty()) {
             text += fmt::format("{}={}\n", key, value);
         }
     }
@@ -37,7 +37,7 @@ std::optional<std::string> running_configuration() {
 
 } // namespace
 
-Strings obstacles_to(const setup::ConfFile& on_disk, const setup::ConfFile& after, const People& people) {
+Strings obstacles_to(const slurm_config::ConfFile& on_disk, const slurm_config::ConfFile& after, const People& people) {
     // With the controller down there is no queue to harm, and applying may be what brings it back.
     const Queue queue = is_active("slurmctld") ? slurm::load_queue() : Queue{};
     if (queue.empty()) {
@@ -48,11 +48,11 @@ Strings obstacles_to(const setup::ConfFile& on_disk, const setup::ConfFile& afte
         const auto person = owner ? people.find(owner->name) : people.end();
         return person != people.end() && contains(person->second.accounts, job.account);
     };
-    const setup::Accounts accounts{has_association, people.empty() ? Strings{} : slurm::holders_of_budgets()};
+    const slurm_config::Accounts accounts{has_association, people.empty() ? Strings{} : slurm::holders_of_budgets()};
     auto running = running_configuration();
-    return running ? setup::harm_to_jobs({"slurmctld's configuration", [&](const auto&) { return running; }}, after,
-                                         queue, accounts)
-                   : setup::harm_to_jobs(on_disk, after, queue, accounts);
+    return running ? slurm_config::harm_to_jobs({"slurmctld's configuration", [&](const auto&) { return running; }},
+                                                after, queue, accounts)
+                   : slurm_config::harm_to_jobs(on_disk, after, queue, accounts);
 }
 
 } // namespace burro

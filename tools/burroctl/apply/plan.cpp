@@ -1,14 +1,14 @@
 #include "plan.hpp"
 
-#include "burro/link/paths.hpp"
-#include "burro/link/published.hpp"
+#include "burro/ipc/paths.hpp"
+#include "burro/ipc/published.hpp"
 #include "burro/policy/policy_file.hpp"
 #include "burro/policy/snapshot.hpp"
-#include "burro/setup/cluster_design.hpp"
-#include "burro/setup/conflicts.hpp"
-#include "burro/setup/slurm_files.hpp"
 #include "burro/slurm/associations.hpp"
 #include "burro/slurm/plugin_file.hpp"
+#include "burro/slurm_config/cluster_design.hpp"
+#include "burro/slurm_config/conflicts.hpp"
+#include "burro/slurm_config/slurm_files.hpp"
 #include "machine_plan.hpp"
 #include "obstacles.hpp"
 #include "plan_accounts.hpp"
@@ -31,7 +31,7 @@ const Path address_record = Path(paths::state_dir) / "slurm-addresses";
 /// For the admin's eyes. Lines in files and descriptions in slurmdbd carry their own marks.
 const Path inventory_file = Path(paths::state_dir) / "inventory";
 
-void add_changed_files(Plan& plan, const setup::FileTexts& texts) {
+void add_changed_files(Plan& plan, const slurm_config::FileTexts& texts) {
     for (const auto& [path, text] : texts) {
         if (auto before = read_file(path).value_or(""); before != text) {
             plan.files.push_back({path, std::move(before), text});
@@ -40,24 +40,26 @@ void add_changed_files(Plan& plan, const setup::FileTexts& texts) {
 }
 
 /// Fills in the file changes, the reload that they need and the harm that they would do.
-void plan_files(Plan& plan, const Path& slurm_conf, const setup::FileTexts& texts, const People& people) {
+void plan_files(Plan& plan, const Path& slurm_conf, const slurm_config::FileTexts& texts, const People& people) {
     add_changed_files(plan, texts);
-    const setup::ConfFile before(slurm_conf, read_from_disk);
-    const setup::ConfFile after(slurm_conf, setup::reader_of(texts));
-    plan.reload = setup::reload_needed(before, after);
+    const slurm_config::ConfFile before(slurm_conf, read_from_disk);
+    const slurm_config::ConfFile after(slurm_conf, slurm_config::reader_of(texts));
+    plan.reload = slurm_config::reload_needed(before, after);
     const bool slurmd_files_change = std::ranges::any_of(plan.files, [](const FileChange& file) {
         return file.path.filename().string().ends_with("cgroup.conf") || file.path.filename() == "gres.conf";
     });
     if (slurmd_files_change || std::filesystem::exists(paths::unfinished_apply)) {
-        plan.reload = setup::Reload::restart;
+        plan.reload = slurm_config::Reload::restart;
     }
-    if (plan.reload != setup::Reload::none) {
+    if (plan.reload != slurm_config::Reload::none) {
         plan.obstacles = obstacles_to(before, after, people);
-        plan.conflicts = setup::conflicts({slurm_conf, setup::site_reader(read_from_disk)}, before, after);
+        plan.conflicts =
+            slurm_config::conflicts({slurm_conf, slurm_config::site_reader(read_from_disk)}, before, after);
     }
 }
 
-std::string inventory(const setup::FileTexts& ours, const setup::FileTexts& site, const setup::Entities& entities) {
+std::string inventory(const slurm_config::FileTexts& ours, const slurm_config::FileTexts& site,
+                      const slurm_config::QosAndAccounts& entities) {
     std::set<std::string> lines;
     for (const auto& [path, text] : ours) {
         const auto original = site.find(path);
@@ -67,15 +69,15 @@ std::string inventory(const setup::FileTexts& ours, const setup::FileTexts& site
         }
     }
     for (const auto& entity : entities) {
-        lines.insert((entity.kind == setup::Entity::Kind::qos ? "qos " : "account ") + entity.name);
+        lines.insert((entity.kind == slurm_config::QosOrAccount::Kind::qos ? "qos " : "account ") + entity.name);
     }
     return "# What slurm-burro added, and `burroctl revert` takes away.\n" + join({lines.begin(), lines.end()}, "\n") +
            '\n';
 }
 
 /// The guard would take such a plugin out again at the restart.
-void check_plugin(slurm::Plugin plugin, const setup::Settings& site) {
-    if (const auto why = slurm::why_unloadable(plugin, setup::value_of(site, "PluginDir")); !why.empty()) {
+void check_plugin(slurm::Plugin plugin, const slurm_config::Settings& site) {
+    if (const auto why = slurm::why_unloadable(plugin, slurm_config::value_of(site, "PluginDir")); !why.empty()) {
         throw Error("{}. Install a slurm-burro that was built for this Slurm", why);
     }
 }
@@ -91,13 +93,13 @@ void plan_services(const Cluster& cluster, Plan& plan) {
     }
 }
 
-void plan_addresses(const setup::Settings& site, setup::FileTexts& texts, Plan& plan) {
+void plan_addresses(const slurm_config::Settings& site, slurm_config::FileTexts& texts, Plan& plan) {
     std::string& addresses = texts[address_record];
     for (const auto& setting : site) {
         for (const char* key : {"SlurmctldHost", "SlurmctldAddr", "SlurmctldPort", "ControlMachine", "ControlAddr",
                                 "BackupController", "BackupAddr", "AccountingStorageHost",
                                 "AccountingStorageBackupHost", "AccountingStoragePort", "AuthInfo"}) {
-            addresses += setting.is(key) ? setup::to_line({setting}) + '\n' : "";
+            addresses += setting.is(key) ? slurm_config::to_line({setting}) + '\n' : "";
         }
     }
     if (read_file(address_record).value_or(addresses) != addresses) {
@@ -110,7 +112,7 @@ void plan_addresses(const setup::Settings& site, setup::FileTexts& texts, Plan& 
 }
 
 /// What every host of the cluster gets, beside Slurm's files and accounts.
-void plan_host(const Cluster& cluster, const setup::Settings& site, setup::FileTexts& texts, Plan& plan) {
+void plan_host(const Cluster& cluster, const slurm_config::Settings& site, slurm_config::FileTexts& texts, Plan& plan) {
     texts[control_user_file] =
         cluster.slurm_user == "slurm" ? "" : fmt::format("[Service]\nUser={}\n", cluster.slurm_user);
     const Pool rules = cluster.rules_of_this_host();
@@ -120,14 +122,14 @@ void plan_host(const Cluster& cluster, const setup::Settings& site, setup::FileT
 }
 
 /// Slurm's files are the controller's to write, and reach other hosts as the site distributes them.
-Plan plan_other_host(const Cluster& cluster, const Path& slurm_conf, const setup::Settings& site,
-                     const setup::FileTexts& designed) {
-    if (!setup::has_our_settings(slurm_conf, read_from_disk)) {
+Plan plan_other_host(const Cluster& cluster, const Path& slurm_conf, const slurm_config::Settings& site,
+                     const slurm_config::FileTexts& designed) {
+    if (!slurm_config::has_our_settings(slurm_conf, read_from_disk)) {
         throw Error("apply the policy on the controller, {}, first, and bring its {} to this host", cluster.controller,
                     slurm_conf.parent_path().string());
     }
     Plan plan{.is_controller = false, .node = cluster.here.node};
-    setup::FileTexts texts;
+    slurm_config::FileTexts texts;
     std::string slurm_files;
     for (const auto& entry : designed) {
         slurm_files += texts[entry.first] = read_file(entry.first).value_or("");
@@ -139,7 +141,7 @@ Plan plan_other_host(const Cluster& cluster, const Path& slurm_conf, const setup
     add_changed_files(plan, texts);
     if (std::ranges::count(plan.files, slurmd_record, &FileChange::path) > 0 ||
         std::filesystem::exists(paths::unfinished_apply)) {
-        plan.reload = setup::Reload::restart;
+        plan.reload = slurm_config::Reload::restart;
     }
     return plan;
 }
@@ -150,7 +152,7 @@ std::vector<Strings> Plan::sacctmgr_calls() const {
     std::vector<Strings> calls;
     for (const auto* changes : {&accounting, &gpu_limits}) {
         for (const auto& change : *changes) {
-            calls.push_back(setup::sacctmgr_words(change, cluster));
+            calls.push_back(slurm_config::sacctmgr_words(change, cluster));
         }
     }
     calls.insert(calls.end(), removals.begin(), removals.end());
@@ -168,8 +170,8 @@ Policy read_policy(const Path& policy_file) {
 Plan plan_apply(const Path& policy_file) {
     const Policy policy = read_policy(policy_file);
     const Path slurm_conf = required_slurm_conf();
-    auto [cluster, texts, notes] = setup::design_files(policy, inspect_host(), slurm_conf, read_from_disk);
-    const auto site = setup::ConfFile(slurm_conf, setup::site_reader(read_from_disk)).globals();
+    auto [cluster, texts, notes] = slurm_config::design_files(policy, inspect_host(), slurm_conf, read_from_disk);
+    const auto site = slurm_config::ConfFile(slurm_conf, slurm_config::site_reader(read_from_disk)).globals();
     if (!cluster.here.is_controller) {
         return plan_other_host(cluster, slurm_conf, site, texts);
     }
@@ -178,14 +180,14 @@ Plan plan_apply(const Path& policy_file) {
 
     Plan plan{.needs_burrod = true,
               .node = cluster.here.node,
-              .cluster = lower(setup::value_of(site, "ClusterName")),
+              .cluster = lower(slurm_config::value_of(site, "ClusterName")),
               .notes = notes};
-    plan.groundwork = plan_groundwork(slurm_conf, site, !plan.node.empty());
-    const People people = plan.groundwork ? People{} : slurm::load_people(slurm::Database());
+    plan.bootstrap = plan_bootstrap(slurm_conf, site, !plan.node.empty());
+    const People people = plan.bootstrap ? People{} : slurm::load_people(slurm::Database());
     const auto entities = plan_accounts(cluster, people, plan);
 
     plan_host(cluster, site, texts, plan);
-    auto site_texts = setup::site_files(slurm_conf, read_from_disk);
+    auto site_texts = slurm_config::site_files(slurm_conf, read_from_disk);
     site_texts.merge(files_without_login_limits());
     texts[inventory_file] = inventory(texts, site_texts, entities);
     texts[paths::cluster_snapshot] = encode_snapshot(cluster);
@@ -203,10 +205,11 @@ Plan plan_apply(const Path& policy_file) {
 
 Plan plan_revert() {
     const Path slurm_conf = required_slurm_conf();
-    const setup::ConfFile conf(slurm_conf, read_from_disk);
-    const Cluster::ThisHost here = setup::place_of(inspect_host(), conf);
-    Plan plan{.is_controller = here.is_controller, .cluster = lower(setup::value_of(conf.globals(), "ClusterName"))};
-    auto texts = here.is_controller ? setup::site_files(slurm_conf, read_from_disk) : setup::FileTexts{};
+    const slurm_config::ConfFile conf(slurm_conf, read_from_disk);
+    const Cluster::ThisHost here = slurm_config::place_of(inspect_host(), conf);
+    Plan plan{.is_controller = here.is_controller,
+              .cluster = lower(slurm_config::value_of(conf.globals(), "ClusterName"))};
+    auto texts = here.is_controller ? slurm_config::site_files(slurm_conf, read_from_disk) : slurm_config::FileTexts{};
     for (const Path& path : {control_user_file, inventory_file, slurmd_record, address_record,
                              Path(paths::cluster_snapshot), Path(paths::roster_snapshot)}) {
         texts[path] = "";
@@ -215,7 +218,8 @@ Plan plan_revert() {
     std::ranges::copy_if(services, std::back_inserter(plan.stop_services), is_active);
     if (!here.is_controller) {
         add_changed_files(plan, texts);
-        plan.reload = std::filesystem::exists(slurmd_record) ? setup::Reload::restart : setup::Reload::none;
+        plan.reload =
+            std::filesystem::exists(slurmd_record) ? slurm_config::Reload::restart : slurm_config::Reload::none;
         return plan;
     }
     const People people = slurm::load_people(slurm::Database());

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "bootstrap.hpp"
 #include "burro/host/file.hpp"
-#include "burro/setup/accounting.hpp"
-#include "burro/setup/impact.hpp"
-#include "groundwork.hpp"
+#include "burro/slurm_config/accounting.hpp"
+#include "burro/slurm_config/impact.hpp"
 #include "services.hpp"
 
 namespace burro {
@@ -21,17 +21,17 @@ struct Plan {
     bool needs_burrod = false;
     std::string node;    ///< This host's name in slurm.conf.
     std::string cluster; ///< Its name in slurmdbd.
-    std::optional<Groundwork> groundwork;
+    std::optional<AccountingBootstrap> bootstrap;
     Strings stop_services;
-    setup::AccountingChanges accounting;
+    slurm_config::AccountingChanges accounting;
     std::vector<FileChange> files;
     std::vector<FileChange> access; ///< Folders, with their access lists as setfacl takes them.
     Strings restart_services;       ///< Only along with a change of files.
     Strings start_services;
     Strings enrolments; ///< In words; burrod makes them.
-    setup::Reload reload = setup::Reload::none;
+    slurm_config::Reload reload = slurm_config::Reload::none;
     // These two must wait until slurmctld has the new files.
-    setup::AccountingChanges gpu_limits;
+    slurm_config::AccountingChanges gpu_limits;
     std::vector<Strings> removals; ///< Arguments of sacctmgr, which guards against removing what is in use.
 
     Strings outside; ///< What changes outside the pools, to which the admin must agree.
@@ -45,13 +45,11 @@ struct Plan {
     [[nodiscard]] std::vector<Strings> sacctmgr_calls() const;
 
     [[nodiscard]] bool changes_anything() const {
-        return groundwork || !stop_services.empty() || !accounting.empty() || !files.empty() || !access.empty() ||
-               !start_services.empty() || !enrolments.empty() || reload != setup::Reload::none || !gpu_limits.empty() ||
-               !removals.empty();
+        return bootstrap || !stop_services.empty() || !accounting.empty() || !files.empty() || !access.empty() ||
+               !start_services.empty() || !enrolments.empty() || reload != slurm_config::Reload::none ||
+               !gpu_limits.empty() || !removals.empty();
     }
 };
-
-
 
 Policy read_policy(const Path& policy_file);
 

@@ -3,9 +3,9 @@
 #include "burro/base/error.hpp"
 #include "burro/host/process.hpp"
 #include "burro/host/users.hpp"
-#include "burro/link/paths.hpp"
-#include "burro/machine/logins.hpp"
-#include "burro/machine/quotas.hpp"
+#include "burro/host_limits/logins.hpp"
+#include "burro/host_limits/quotas.hpp"
+#include "burro/ipc/paths.hpp"
 #include "machine_plan.hpp"
 
 #include <linux/magic.h>
@@ -73,7 +73,7 @@ std::string obstacle_at(const Path& folder) {
 }
 
 std::set<Path> project_folders(const Pool& pool) {
-    auto folders = machine::folders_matching(pool.has_external_users() ? pool.policy.disks.project : Strings{});
+    auto folders = host_limits::folders_matching(pool.has_external_users() ? pool.policy.disks.project : Strings{});
     for (const char* needed :
          {"/", "/dev", "/etc", "/proc", "/run", "/sys", "/tmp", "/usr", "/usr/bin", "/usr/lib", "/var"}) {
         if (folders.contains(needed)) {
@@ -90,7 +90,7 @@ Strings entries_of_members(const Policy& policy) {
             entries.push_back(fmt::format("group:{}", raw(group->gid)));
         }
     }
-    std::set<Uid> users = machine::Exempt(policy).admins();
+    std::set<Uid> users = host_limits::Exempt(policy).admins();
     for (const auto& name : policy.project.heads) {
         if (const auto head = find_user(name)) {
             users.insert(head->uid);
@@ -137,7 +137,7 @@ void note_other_group(const Path& folder, const Acl& acl, const Strings& members
 
 } // namespace
 
-void plan_access(const Pool* pool, setup::FileTexts& texts, Plan& plan) {
+void plan_access(const Pool* pool, slurm_config::FileTexts& texts, Plan& plan) {
     auto record = read_record();
     const auto folders = pool == nullptr ? std::set<Path>{} : project_folders(*pool);
     const auto members = folders.empty() ? Strings{} : entries_of_members(pool->policy);

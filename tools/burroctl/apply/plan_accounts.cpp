@@ -1,6 +1,6 @@
 #include "plan_accounts.hpp"
 
-#include "burro/host/directory.hpp"
+#include "burro/host/name_service_cache.hpp"
 #include "burro/slurm/limits.hpp"
 
 #include <algorithm>
@@ -8,7 +8,7 @@
 namespace burro {
 namespace {
 
-using Kind = setup::Entity::Kind;
+using Kind = slurm_config::QosOrAccount::Kind;
 
 Strings preview_enrolments(const Cluster& cluster, const People& everyone) {
     std::map<std::string, Strings> users_by_change;
@@ -19,7 +19,7 @@ Strings preview_enrolments(const Cluster& cluster, const People& everyone) {
             users_by_change["remove from " + change.remove.front() + " once their jobs have ended"].push_back(name);
         }
     };
-    Directory directory;
+    NameServiceCache directory;
     for (const Pool& pool : cluster.pools) {
         People people = everyone;
         choose_people_to_settle(pool, people);
@@ -40,7 +40,7 @@ Strings preview_enrolments(const Cluster& cluster, const People& everyone) {
     return lines;
 }
 
-Strings names_of_ours(const setup::Entities& entities, Kind kind) {
+Strings names_of_ours(const slurm_config::QosAndAccounts& entities, Kind kind) {
     Strings names;
     for (const auto& entity : entities) {
         if (entity.kind == kind && entity.is_ours()) {
@@ -52,14 +52,14 @@ Strings names_of_ours(const setup::Entities& entities, Kind kind) {
 
 } // namespace
 
-setup::Entities plan_accounts(const Cluster& cluster, const People& everyone, Plan& plan) {
+slurm_config::QosAndAccounts plan_accounts(const Cluster& cluster, const People& everyone, Plan& plan) {
     plan.enrolments = preview_enrolments(cluster, everyone);
-    auto entities = plan.groundwork ? setup::Entities{} : slurm::load_entities();
-    const auto wanted = setup::design_accounting(cluster);
-    plan.accounting = setup::accounting_changes(entities, wanted);
-    plan.gpu_limits = setup::take_gpu_limits(plan.accounting);
+    auto entities = plan.bootstrap ? slurm_config::QosAndAccounts{} : slurm::load_entities();
+    const auto wanted = slurm_config::design_accounting(cluster);
+    plan.accounting = slurm_config::accounting_changes(entities, wanted);
+    plan.gpu_limits = slurm_config::take_gpu_limits(plan.accounting);
 
-    std::erase_if(entities, std::not_fn(&setup::Entity::is_ours));
+    std::erase_if(entities, std::not_fn(&slurm_config::QosOrAccount::is_ours));
     entities.insert(entities.end(), wanted.begin(), wanted.end());
     return entities;
 }

@@ -7,7 +7,7 @@
 namespace burro {
 
 /// Plans the QOS, the accounts and who is in them. Returns all that are ours then, also of an earlier policy.
-setup::Entities plan_accounts(const Cluster& cluster, const People& everyone, Plan& plan);
+slurm_config::QosAndAccounts plan_accounts(const Cluster& cluster, const People& everyone, Plan& plan);
 
 /// Takes the users out of our accounts, and then removes the accounts and the QOS.
 void plan_removal_of_accounts(const People& everyone, Plan& plan);

@@ -1,11 +1,11 @@
-#include "burro/machine/expiry.hpp"
+#include "burro/host_limits/expiry.hpp"
 #include "machine_plan.hpp"
 
 #include <fmt/core.h>
 
 namespace burro {
 
-void plan_expiry(const Pool* pool, setup::FileTexts& texts, Plan& plan) {
+void plan_expiry(const Pool* pool, slurm_config::FileTexts& texts, Plan& plan) {
     const Path tmpfiles = "/etc/tmpfiles.d/burro.conf";
     const std::string applied = read_file(tmpfiles).value_or("");
     std::string lines;
@@ -14,13 +14,13 @@ void plan_expiry(const Pool* pool, setup::FileTexts& texts, Plan& plan) {
             plan.gaps.push_back({fmt::format("There is no folder {}, so nothing expires there.", folder),
                                  "Mount it, or correct disks.expire in the policy."});
         }
-        const std::string line = machine::tmpfiles_line(folder, age);
+        const std::string line = host_limits::tmpfiles_line(folder, age);
         lines += line;
         // A walk can take long, so only a new rule gets one.
         if (applied.find(line) == std::string::npos) {
             std::uint64_t count = 0;
             Bytes size;
-            machine::for_each_expired(folder, now() - age, [&](const machine::OldFile& file) {
+            host_limits::for_each_expired(folder, now() - age, [&](const host_limits::OldFile& file) {
                 ++count;
                 size += file.size;
             });

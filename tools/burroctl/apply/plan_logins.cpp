@@ -1,6 +1,6 @@
 #include "burro/base/error.hpp"
 #include "burro/base/hosts.hpp"
-#include "burro/machine/logins.hpp"
+#include "burro/host_limits/logins.hpp"
 #include "machine_plan.hpp"
 #include "this_host.hpp"
 
@@ -13,17 +13,17 @@ namespace burro {
 namespace {
 
 namespace fs = std::filesystem;
-using namespace machine;
-using setup::banner;
+using namespace host_limits;
+using slurm_config::banner;
 
 constexpr std::string_view nvidia_prefix = "/dev/nvidia";
 const Path stop_order_file = unit_folder / "burro-machine.service.d/slurm-node.conf";
 const Strings timed_job_services{"/etc/pam.d/cron", "/etc/pam.d/crond", "/etc/pam.d/atd"};
 
-Strings gpu_files(const Pool& pool, const setup::ConfFile& gres_conf) {
+Strings gpu_files(const Pool& pool, const slurm_config::ConfFile& gres_conf) {
     Strings files;
     for (const auto* line : gres_conf.lines()) {
-        const auto value = [&](const char* key) { return setup::value_of(line->settings, key); };
+        const auto value = [&](const char* key) { return slurm_config::value_of(line->settings, key); };
         if (equals_ignoring_case(value("Name"), "gpu") &&
             (value("NodeName").empty() || contains(expand_hosts(value("NodeName")), pool.machine.name))) {
             std::ranges::move(expand_hosts(value("File") + value("MultipleFiles")), std::back_inserter(files));
@@ -104,7 +104,7 @@ std::optional<Bytes> safe_memory_limit(const Pool& pool, const Exempt& exempt, P
     return present;
 }
 
-std::string slice_settings(const Pool& pool, const Exempt& exempt, const setup::FileTexts& texts, Plan& plan) {
+std::string slice_settings(const Pool& pool, const Exempt& exempt, const slurm_config::FileTexts& texts, Plan& plan) {
     std::string text;
     if (const auto cores = pool.policy.logins.cpu) {
         text += fmt::format("CPUQuota={:.0f}%\n", *cores * 100);
@@ -112,7 +112,7 @@ std::string slice_settings(const Pool& pool, const Exempt& exempt, const setup::
     if (const auto limit = safe_memory_limit(pool, exempt, plan)) {
         text += fmt::format("MemoryMax={}\n", limit->count);
     }
-    const setup::ConfFile gres_conf(required_slurm_conf().replace_filename("gres.conf"), [&](const Path& path) {
+    const slurm_config::ConfFile gres_conf(required_slurm_conf().replace_filename("gres.conf"), [&](const Path& path) {
         return texts.contains(path) ? texts.at(path) : read_file(path);
     });
     const auto gpus = gpus_closed_to_logins(pool, gres_conf, plan);
@@ -121,7 +121,7 @@ std::string slice_settings(const Pool& pool, const Exempt& exempt, const setup::
 
 } // namespace
 
-std::map<Path, Device> gpus_closed_to_logins(const Pool& pool, const setup::ConfFile& gres_conf, Plan& plan) {
+std::map<Path, Device> gpus_closed_to_logins(const Pool& pool, const slurm_config::ConfFile& gres_conf, Plan& plan) {
     const auto& chosen = pool.policy.logins.open_gpus;
     const Strings open = chosen.value_or(display_gpus());
     std::map<Path, Device> closed;
@@ -141,25 +141,25 @@ std::map<Path, Device> gpus_closed_to_logins(const Pool& pool, const setup::Conf
     return closed;
 }
 
-setup::FileTexts files_without_login_limits() {
-    setup::FileTexts texts{{login_limits_file, ""}, {stop_order_file, ""}};
+slurm_config::FileTexts files_without_login_limits() {
+    slurm_config::FileTexts texts{{login_limits_file, ""}, {stop_order_file, ""}};
     for (const auto& [uid, folder] : numbered_folders(unit_folder, "user-", ".slice.d")) {
         texts[exemption_file(Uid{uid})] = "";
     }
     for (const auto& service : timed_job_services) {
-        texts[service] = setup::without_our_edits(read_file(service).value_or(""));
+        texts[service] = slurm_config::without_our_edits(read_file(service).value_or(""));
     }
     return texts;
 }
 
-void plan_logins(const Pool* pool, setup::FileTexts& texts, Plan& plan) {
+void plan_logins(const Pool* pool, slurm_config::FileTexts& texts, Plan& plan) {
     texts.merge(files_without_login_limits());
     if (pool == nullptr) {
         return;
     }
     for (const auto& service : timed_job_services) {
         if (auto& text = texts[service]; pool->policy.logins.cron && !text.empty()) {
-            text = setup::with_line(text, "-session optional pam_systemd.so");
+            text = slurm_config::with_line(text, "-session optional pam_systemd.so");
         }
     }
     texts[stop_order_file] = fmt::format("{}[Unit]\nAfter={}_slurmstepd.scope\n", banner, pool->machine.name);

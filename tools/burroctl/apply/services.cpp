@@ -4,7 +4,7 @@
 #include "burro/host/file.hpp"
 #include "burro/host/process.hpp"
 #include "burro/host/users.hpp"
-#include "burro/setup/conf_file.hpp"
+#include "burro/slurm_config/conf_file.hpp"
 #include "this_host.hpp"
 
 #include <csignal>
@@ -29,8 +29,8 @@ void on_signals(void (*handler)(int)) {
 std::map<std::string, std::uintmax_t> log_sizes;
 
 Path log_of(const std::string& service) {
-    std::string path =
-        setup::value_of(setup::ConfFile(required_slurm_conf(), read_from_disk).globals(), service + "LogFile");
+    std::string path = slurm_config::value_of(slurm_config::ConfFile(required_slurm_conf(), read_from_disk).globals(),
+                                              service + "LogFile");
     for (const std::string_view pattern : {"%h", "%n"}) {
         if (const auto found = path.find(pattern); found != std::string::npos) {
             path.replace(found, pattern.size(), short_host_name());

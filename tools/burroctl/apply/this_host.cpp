@@ -48,7 +48,7 @@ bool node_has_jobs(const std::string& name) {
 
 } // namespace
 
-setup::Host inspect_host() {
+slurm_config::Host inspect_host() {
     const Path mail_program = Path(build_info::libexec_dir) / "burro-mail";
     return {
         .name = short_host_name(),

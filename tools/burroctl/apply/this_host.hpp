@@ -1,11 +1,11 @@
 #pragma once
 
-#include "burro/setup/node.hpp"
+#include "burro/slurm_config/node.hpp"
 
 namespace burro {
 
 /// Looks at this host and at its Slurm installation.
-setup::Host inspect_host();
+slurm_config::Host inspect_host();
 
 /// Reads from disk, for setup's pure functions.
 std::optional<std::string> read_from_disk(const std::filesystem::path& path);

@@ -5,8 +5,9 @@
 #include "../json.hpp"
 #include "burro/base/error.hpp"
 #include "burro/host/users.hpp"
-#include "burro/link/published.hpp"
-#include "burro/link/task_health.hpp"
+#include "burro/ipc/paths.hpp"
+#include "burro/ipc/published.hpp"
+#include "burro/ipc/task_health.hpp"
 
 #include <algorithm>
 #include <future>
@@ -49,12 +50,12 @@ std::vector<Test> tests_for(const std::shared_future<Plan>& plan) {
                                          "Run `burroctl plan` to see the difference, then `burroctl apply`."}};
     };
     const auto files = [=](const Pool&) {
-        Strings paths;
-        std::ranges::transform(plan.get().files, std::back_inserter(paths), &FileChange::path);
+        Strings changed;
+        std::ranges::transform(plan.get().files, std::back_inserter(changed), &FileChange::path);
         if (std::filesystem::exists(paths::unfinished_apply)) {
-            paths.emplace_back("an apply that did not finish");
+            changed.emplace_back("an apply that did not finish");
         }
-        return drift("Not as the policy says", paths);
+        return drift("Not as the policy says", changed);
     };
     const auto accounts = [=](const Pool&) {
         Strings changes = plan.get().enrolments;

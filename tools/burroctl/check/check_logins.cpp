@@ -3,7 +3,7 @@
 #include "burro/base/error.hpp"
 #include "burro/host/process.hpp"
 #include "burro/host/users.hpp"
-#include "burro/machine/logins.hpp"
+#include "burro/host_limits/logins.hpp"
 #include "check.hpp"
 
 #include <sys/stat.h>
@@ -14,7 +14,7 @@
 namespace burro {
 namespace {
 
-using namespace machine;
+using namespace host_limits;
 using Level = Problem::Level;
 
 /// No one has this uid, so its slice gets what the next user to log in would get.
@@ -126,7 +126,7 @@ Problems check_logins(const Pool& pool) {
 
 Problems check_gpus(const Pool& pool) {
     Plan unused;
-    const setup::ConfFile gres_conf(required_slurm_conf().replace_filename("gres.conf"), read_from_disk);
+    const slurm_config::ConfFile gres_conf(required_slurm_conf().replace_filename("gres.conf"), read_from_disk);
     // access() asks the cgroup without waking the card.
     Strings probe{"find", "-L"};
     for (const auto& [file, device] : gpus_closed_to_logins(pool, gres_conf, unused)) {

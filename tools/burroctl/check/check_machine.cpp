@@ -1,8 +1,8 @@
-#include "burro/link/socket.hpp"
-#include "burro/machine/cards.hpp"
-#include "burro/machine/logins.hpp"
-#include "burro/machine/quotas.hpp"
-#include "burro/machine/reboot.hpp"
+#include "burro/host_limits/cards.hpp"
+#include "burro/host_limits/logins.hpp"
+#include "burro/host_limits/quotas.hpp"
+#include "burro/host_limits/reboot.hpp"
+#include "burro/ipc/socket.hpp"
 #include "check.hpp"
 
 #include <algorithm>
@@ -10,7 +10,7 @@
 namespace burro {
 namespace {
 
-using namespace machine;
+using namespace host_limits;
 using Level = Problem::Level;
 
 constexpr const char* mend_daemon =
@@ -69,20 +69,20 @@ Problems check_quotas(const Pool& pool) {
 }
 
 Problems check_cards(const Pool& /*pool*/) {
-    std::vector<Booking> bookings;
+    std::vector<CardRecord> records;
     try {
-        bookings = decode_bookings(ask_referee("list"));
+        records = decode_cards(ask_about_cards("list"));
     } catch (const Unreachable&) {
         return {{"burro-machine does not answer, so no cards are given or lifted.", mend_daemon}};
     }
     Problems problems;
     auto cgroups = job_cgroups();
-    for (const auto& booking : bookings) {
-        if (booking.card == Card::red && cgroups.contains(booking.job) &&
-            figure(read_kernel_file(cgroups[booking.job] / "cpu.weight")) != red_weight) {
+    for (const auto& record : records) {
+        if (record.card == Card::red && cgroups.contains(record.job) &&
+            figure(read_kernel_file(cgroups[record.job] / "cpu.weight")) != red_weight) {
             problems.push_back(
-                {fmt::format("Job {} has a red card, but its CPU weight is not lowered.", raw(booking.job)),
-                 fmt::format("Run `burroctl card red {}`.", raw(booking.job))});
+                {fmt::format("Job {} has a red card, but its CPU weight is not lowered.", raw(record.job)),
+                 fmt::format("Run `burroctl card red {}`.", raw(record.job))});
         }
     }
     return problems;

@@ -1,13 +1,13 @@
 #include "../apply/live_settings.hpp"
 #include "../apply/this_host.hpp"
 #include "burro/host/process.hpp"
-#include "burro/link/paths.hpp"
-#include "burro/link/published.hpp"
+#include "burro/ipc/paths.hpp"
+#include "burro/ipc/published.hpp"
 #include "burro/policy/inquiry.hpp"
-#include "burro/setup/slurm_settings.hpp"
 #include "burro/slurm/accounting.hpp"
 #include "burro/slurm/nodes.hpp"
 #include "burro/slurm/plugin_file.hpp"
+#include "burro/slurm_config/slurm_settings.hpp"
 #include "check.hpp"
 
 #include <fmt/core.h>
@@ -38,7 +38,8 @@ Problems check_slurm(const Pool& pool) {
 
 Problems check_plugins(const Pool& /*rules*/) {
     // The installed release counts, because the daemons become that at their next restart.
-    const auto folders = setup::value_of(setup::ConfFile(required_slurm_conf(), read_from_disk).globals(), "PluginDir");
+    const auto folders =
+        slurm_config::value_of(slurm_config::ConfFile(required_slurm_conf(), read_from_disk).globals(), "PluginDir");
     Problems problems;
     for (const auto plugin : {slurm::Plugin::job_submit, slurm::Plugin::spank}) {
         if (const auto cause = slurm::why_unloadable(plugin, folders); !cause.empty()) {
@@ -57,7 +58,7 @@ Problems check_plugins(const Pool& /*rules*/) {
         {.environment = environment_with(inquiry_mark)});
     if (answer.err.find("burro: ") == std::string::npos) {
         problems.push_back({fmt::format("slurmctld does not ask the plugin about submissions (JobSubmitPlugins={}).",
-                                        setup::value_of(live_settings(), "JobSubmitPlugins")),
+                                        slurm_config::value_of(live_settings(), "JobSubmitPlugins")),
                             "Run `burroctl apply`, and then `systemctl restart slurmctld`."});
     }
     return problems;
@@ -69,14 +70,14 @@ Problems check_partitions(const Pool& /*rules*/) {
         words_by_partition[line.substr(0, line.find(' '))] = split_list(line, ' ');
     }
     Strings wrong;
-    for (const auto& wanted : setup::partitions(applied_cluster(), inspect_host(), {})) {
+    for (const auto& wanted : slurm_config::partitions(applied_cluster(), inspect_host(), {})) {
         const std::string& name = wanted.front().value;
         const Strings& live = words_by_partition["PartitionName=" + name];
         for (const auto& setting : wanted) {
             const bool matters = contains(
                 {"State", "MaxTime", "MaxCPUsPerNode", "AllowAccounts", "AllowQos", "OverSubscribe"}, setting.key);
-            if (matters && !contains(live, setup::to_line({setting}))) {
-                wrong.push_back(fmt::format("{} lacks {}", name, setup::to_line({setting})));
+            if (matters && !contains(live, slurm_config::to_line({setting}))) {
+                wrong.push_back(fmt::format("{} lacks {}", name, slurm_config::to_line({setting})));
             }
         }
     }

@@ -3,13 +3,13 @@
 #include "../commands.hpp"
 #include "burro/base/hosts.hpp"
 #include "burro/host/log.hpp"
-#include "burro/link/node_relay.hpp"
-#include "burro/link/socket.hpp"
-#include "burro/link/standing.hpp"
+#include "burro/ipc/caller_classes.hpp"
+#include "burro/ipc/node_relay.hpp"
+#include "burro/ipc/socket.hpp"
 #include "burro/measure/node_client.hpp"
+#include "burro/monitoring/node_requests.hpp"
+#include "burro/monitoring/page.hpp"
 #include "burro/policy/admission.hpp"
-#include "burro/view/node_requests.hpp"
-#include "burro/view/page.hpp"
 
 #include <algorithm>
 #include <future>
@@ -21,15 +21,15 @@ namespace {
 using NodeReadings = std::map<std::string, Readings>;
 
 /// A node that does not answer leaves its jobs' use unknown.
-NodeReadings read_nodes(const Survey& survey) {
+NodeReadings read_nodes(const ClusterState& cluster_state) {
     std::map<std::string, std::string> requests;
-    for (const auto& job : survey.queue) {
+    for (const auto& job : cluster_state.queue) {
         for (const auto& node : job.holds_resources() ? expand_hosts(job.nodes) : Strings{}) {
             requests.try_emplace(node, node_request::readings).first->second += fmt::format(" {}", raw(job.id));
         }
     }
     NodeReadings readings;
-    const auto local = requests.extract(survey.cluster.here.node);
+    const auto local = requests.extract(cluster_state.cluster.here.node);
     try_or_log("burroctl: the jobs' use is unknown", [&] {
         if (local) {
             readings[local.key()] = decode_readings(ask(node_socket, local.mapped(), Seconds{2}));
@@ -43,9 +43,9 @@ NodeReadings read_nodes(const Survey& survey) {
     return readings;
 }
 
-void add_nodes(Section& section, const Survey& survey) {
-    for (const auto& node : survey.nodes) {
-        if (survey.cluster.pool_on(node.name) == section.pool) {
+void add_nodes(Section& section, const ClusterState& cluster_state) {
+    for (const auto& node : cluster_state.nodes) {
+        if (cluster_state.cluster.pool_on(node.name) == section.pool) {
             section.nodes.push_back(&node);
             section.size += node.size;
             section.held += node.held;
@@ -54,12 +54,12 @@ void add_nodes(Section& section, const Survey& survey) {
     }
 }
 
-void add_jobs(Section& section, const Survey& survey) {
-    for (const auto& job : survey.queue) {
-        if (job.holds_resources() && survey.cluster.pool_on(job.nodes) == section.pool) {
+void add_jobs(Section& section, const ClusterState& cluster_state) {
+    for (const auto& job : cluster_state.queue) {
+        if (job.holds_resources() && cluster_state.cluster.pool_on(job.nodes) == section.pool) {
             section.running.push_back(&job);
         } else if (job.state == QueuedJob::State::pending &&
-                   survey.cluster.pool_of_partition(job.partition) == section.pool) {
+                   cluster_state.cluster.pool_of_partition(job.partition) == section.pool) {
             section.waiting.push_back(&job);
         }
     }
@@ -79,8 +79,8 @@ void add_use(Section& section, const NodeReadings& readings) {
             }
         }
         if (section.pool != nullptr && section.pool->machine.name == node) {
-            section.cards = each.cards;
-            std::ranges::sort(section.cards, {}, &CardReading::ordinal);
+            section.gpus = each.gpus;
+            std::ranges::sort(section.gpus, {}, &GpuStatus::ordinal);
         }
     }
     std::map<Uid, Holder> holders;
@@ -99,42 +99,44 @@ void add_use(Section& section, const NodeReadings& readings) {
                              [](const Holder& each) { return std::pair(each.held.gpus, each.held.cpus); });
 }
 
-void add_offers(Section& section, const Scene& scene, const OwnStanding& standing) {
-    const Pool& pool = scene.pool;
-    if (!standing.is_known()) {
+void add_offers(Section& section, const PoolState& pool_state, const CallerClasses& user_class_in) {
+    const Pool& pool = pool_state.pool;
+    if (!user_class_in.is_known()) {
         section.why_no_offers = "What you could start is unknown, because burrod control does not answer.";
         return;
     }
-    if (!standing(pool)) {
+    if (!user_class_in(pool)) {
         section.why_no_offers = "You have no Slurm account here yet. " + how_to_enrol(pool.policy);
         return;
     }
-    const Lines lines = line_up(pool, scene.queue);
-    for (const Track track : standing(pool) == UserClass::external
-                                 ? std::vector{Track::external_batch}
-                                 : std::vector{Track::member_batch, Track::interactive}) {
-        section.offers.push_back({track, headroom(scene, track, lines.running), jobs_ahead(pool, lines, track).size()});
+    const SortedQueue lines = sort_queue(pool, pool_state.queue);
+    for (const JobKind kind : user_class_in(pool) == UserClass::external
+                                  ? std::vector{JobKind::external_batch}
+                                  : std::vector{JobKind::member_batch, JobKind::interactive}) {
+        section.offers.push_back(
+            {kind, headroom(pool_state, kind, lines.running), jobs_ahead(pool, lines, kind).size()});
     }
 }
 
-void add_starts(Section& section, const Scene& scene, bool of_all) {
+void add_starts(Section& section, const PoolState& pool_state, bool of_all) {
     Jobs wanted;
     for (const std::size_t place : of_all ? std::vector<std::size_t>{} : places_shown(section)) {
         wanted.push_back(section.waiting[place]);
     }
-    if (!section.waiting.empty() && !scene.held_in_private) {
-        section.starts = forecast(scene, wanted).start_times;
+    if (!section.waiting.empty() && !pool_state.held_in_private) {
+        section.starts = forecast(pool_state, wanted).start_times;
     }
 }
 
-Section section_for(const Pool* pool, const Survey& survey, const OwnStanding& standing, bool with_all_starts) {
+Section section_for(const Pool* pool, const ClusterState& cluster_state, const CallerClasses& user_class_in,
+                    bool with_all_starts) {
     Section section{.pool = pool};
-    add_nodes(section, survey);
-    add_jobs(section, survey);
-    if (const auto scene = pool != nullptr ? survey.scene_of(*pool) : std::nullopt) {
-        section.reboot = scene->reboot;
-        add_offers(section, *scene, standing);
-        add_starts(section, *scene, with_all_starts);
+    add_nodes(section, cluster_state);
+    add_jobs(section, cluster_state);
+    if (const auto pool_state = pool != nullptr ? cluster_state.state_of_pool(*pool) : std::nullopt) {
+        section.reboot = pool_state->reboot;
+        add_offers(section, *pool_state, user_class_in);
+        add_starts(section, *pool_state, with_all_starts);
     }
     return section;
 }
@@ -144,15 +146,15 @@ Section section_for(const Pool* pool, const Survey& survey, const OwnStanding& s
 
 int run_status(bool json) {
     using namespace status;
-    const Survey survey;
-    auto reading = std::async(std::launch::async, read_nodes, std::cref(survey));
-    const OwnStanding standing;
+    const ClusterState cluster_state;
+    auto reading = std::async(std::launch::async, read_nodes, std::cref(cluster_state));
+    const CallerClasses user_class_in;
     std::vector<Section> sections;
-    sections.reserve(survey.cluster.pools.size() + 1);
-    for (const auto& pool : survey.cluster.pools) {
-        sections.push_back(section_for(&pool, survey, standing, json));
+    sections.reserve(cluster_state.cluster.pools.size() + 1);
+    for (const auto& pool : cluster_state.cluster.pools) {
+        sections.push_back(section_for(&pool, cluster_state, user_class_in, json));
     }
-    if (Section rest = section_for(nullptr, survey, standing, json);
+    if (Section rest = section_for(nullptr, cluster_state, user_class_in, json);
         sections.empty() || !rest.nodes.empty() || !rest.running.empty() || !rest.waiting.empty()) {
         sections.push_back(std::move(rest));
     }
@@ -160,7 +162,7 @@ int run_status(bool json) {
     for (auto& section : sections) {
         add_use(section, readings);
     }
-    fmt::print("{}", json ? json_of(survey, sections) : text_of(survey, sections));
+    fmt::print("{}", json ? json_of(cluster_state, sections) : text_of(cluster_state, sections));
     return 0;
 }
 

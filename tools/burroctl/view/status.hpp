@@ -1,8 +1,8 @@
 #pragma once
 
 #include "burro/efficiency/efficiency.hpp"
-#include "burro/view/readings.hpp"
-#include "burro/view/survey.hpp"
+#include "burro/monitoring/cluster_state.hpp"
+#include "burro/monitoring/readings.hpp"
 
 // What `burroctl status` shows.
 namespace burro::status {
@@ -15,9 +15,9 @@ struct Holder {
     Efficiency use;
 };
 
-/// The largest job of one track that has room.
+/// The largest job of one kind that has room.
 struct Offer {
-    Track track{};
+    JobKind kind{};
     Headroom room;
     std::size_t jobs_ahead = 0;
 
@@ -38,7 +38,7 @@ struct Section {
     std::map<JobId, Timestamp> starts; ///< Of those, if every job runs to its limit.
     std::map<JobId, Efficiency> use;
     std::vector<Holder> holders; ///< The largest first.
-    std::vector<CardReading> cards;
+    std::vector<GpuStatus> gpus;
 
     std::vector<Offer> offers;
     std::string why_no_offers;
@@ -49,7 +49,7 @@ struct Section {
 /// The places in `waiting` that the text shows: the first few, and the caller's first.
 std::vector<std::size_t> places_shown(const Section& section);
 
-std::string text_of(const Survey& survey, const std::vector<Section>& sections);
-std::string json_of(const Survey& survey, const std::vector<Section>& sections);
+std::string text_of(const ClusterState& cluster_state, const std::vector<Section>& sections);
+std::string json_of(const ClusterState& cluster_state, const std::vector<Section>& sections);
 
 } // namespace burro::status

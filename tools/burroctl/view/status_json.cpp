@@ -25,7 +25,7 @@ void add_jobs(Document& out, const Section& section) {
         return {{"job", job.label},
                 {"name", job.name},
                 {"user", names[job.owner]},
-                {"partition", section.pool != nullptr && track_of(*section.pool, job)
+                {"partition", section.pool != nullptr && kind_of(*section.pool, job)
                                   ? section.pool->shown_partition(job.first_partition())
                                   : job.partition},
                 {"state", name_of(job.state)},
@@ -69,16 +69,16 @@ Document document_of(const Section& section) {
         out["nodes"].push_back(
             {{"name", node->name}, {"outage", node->outage.empty() ? Document() : Document(node->outage)}});
     }
-    for (const auto& card : section.cards) {
-        out["gpus"].push_back({{"number", card.ordinal},
-                               {"job", raw(card.holder.value_or(JobId{}))},
-                               {"load", percent(card.load)},
-                               {"memory_bytes", card.used ? Document(card.used->count) : Document()}});
+    for (const auto& gpu : section.gpus) {
+        out["gpus"].push_back({{"number", gpu.ordinal},
+                               {"job", raw(gpu.holder.value_or(JobId{}))},
+                               {"load", percent(gpu.load)},
+                               {"memory_bytes", gpu.used ? Document(gpu.used->count) : Document()}});
     }
     for (const auto& offer : section.offers) {
         const Policy& policy = section.pool->policy;
         out["could_start"].push_back(
-            {{"partition", offer.track == Track::interactive ? policy.interactive.partition : policy.batch.partition},
+            {{"partition", offer.kind == JobKind::interactive ? policy.interactive.partition : policy.batch.partition},
              {"size", document_of(offer.room.free)},
              {"gpus_on_loan", offer.room.borrowed_gpus},
              {"time_limit_seconds", offer.room.time_limit.count()},
@@ -91,8 +91,8 @@ Document document_of(const Section& section) {
 
 } // namespace
 
-std::string json_of(const Survey& survey, const std::vector<Section>& sections) {
-    Document out{{"private", survey.may_hide_jobs}, {"pools", Document::array()}};
+std::string json_of(const ClusterState& cluster_state, const std::vector<Section>& sections) {
+    Document out{{"private", cluster_state.may_hide_jobs}, {"pools", Document::array()}};
     for (const auto& section : sections) {
         out["pools"].push_back(document_of(section));
     }

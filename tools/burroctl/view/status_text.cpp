@@ -1,5 +1,5 @@
 #include "burro/host/users.hpp"
-#include "burro/machine/reboot.hpp"
+#include "burro/host_limits/reboot.hpp"
 #include "status.hpp"
 
 #include <fmt/core.h>
@@ -35,13 +35,14 @@ std::string gauge(const char* name, const Section& section, Amount Resources::* 
                        words(section.free.*part), words(section.size.*part));
 }
 
-std::string heading(const Section& section, const Survey& survey) {
-    std::string text = section.pool != nullptr ? fmt::format("{} (partitions {} and {})\n", section.pool->machine.name,
-                                                             section.pool->policy.batch.partition,
-                                                             section.pool->policy.interactive.partition)
-                       : section.nodes.empty()
-                           ? "The cluster\n"
-                           : counted(section.nodes.size(), survey.cluster.pools.empty() ? "node" : "other node") + '\n';
+std::string heading(const Section& section, const ClusterState& cluster_state) {
+    std::string text =
+        section.pool != nullptr
+            ? fmt::format("{} (partitions {} and {})\n", section.pool->machine.name,
+                          section.pool->policy.batch.partition, section.pool->policy.interactive.partition)
+        : section.nodes.empty()
+            ? "The cluster\n"
+            : counted(section.nodes.size(), cluster_state.cluster.pools.empty() ? "node" : "other node") + '\n';
     std::size_t closed = 0;
     for (const auto* node : section.nodes) {
         if (!node->outage.empty() && ++closed <= most_outages) {
@@ -52,7 +53,7 @@ std::string heading(const Section& section, const Survey& survey) {
         text += fmt::format("{} in all take no jobs; `sinfo -R` lists them.\n", counted(closed, "node"));
     }
     if (section.reboot) {
-        text += fmt::format("Reboot  {}, in {}\n", machine::local_time(section.reboot->time),
+        text += fmt::format("Reboot  {}, in {}\n", host_limits::local_time(section.reboot->time),
                             roughly(section.reboot->time - now()));
     }
     return text;
@@ -71,11 +72,11 @@ std::string gauges(const Section& section) {
     if (section.size.gpus > 0) {
         text += gauge("GPUs", section, &Resources::gpus, std::identity{}, text_of);
     }
-    for (const auto& card : section.cards) {
-        const auto job = std::ranges::find(section.running, card.holder, &QueuedJob::id);
+    for (const auto& gpu : section.gpus) {
+        const auto job = std::ranges::find(section.running, gpu.holder, &QueuedJob::id);
         if (job != section.running.end()) {
-            text += fmt::format("  GPU {}: {:>4} busy{}; job {} of {}\n", card.ordinal, percent(card.load),
-                                card.used ? fmt::format(", {} of {}", size_of(*card.used), size_of(*card.total)) : "",
+            text += fmt::format("  GPU {}: {:>4} busy{}; job {} of {}\n", gpu.ordinal, percent(gpu.load),
+                                gpu.used ? fmt::format(", {} of {}", size_of(*gpu.used), size_of(*gpu.total)) : "",
                                 (*job)->label, shown_name((*job)->owner));
         }
     }
@@ -116,16 +117,18 @@ std::string queue(const Section& section) {
     return text;
 }
 
-std::string offers(const Section& section, const Survey& survey) {
+std::string offers(const Section& section, const ClusterState& cluster_state) {
     if (section.offers.empty()) {
         return section.why_no_offers.empty() ? "" : '\n' + printable(section.why_no_offers) + '\n';
     }
     const Pool& pool = *section.pool;
-    const bool stands_alone = survey.cluster.pools.size() == 1 && survey.cluster.default_partition.empty();
-    std::string text = survey.may_hide_jobs ? "\nUnless jobs that you cannot see are waiting, you could start now:\n"
-                                            : "\nThe most that you could start now:\n";
+    const bool stands_alone =
+        cluster_state.cluster.pools.size() == 1 && cluster_state.cluster.default_partition.empty();
+    std::string text = cluster_state.may_hide_jobs
+                           ? "\nUnless jobs that you cannot see are waiting, you could start now:\n"
+                           : "\nThe most that you could start now:\n";
     for (const auto& offer : section.offers) {
-        const bool is_shell = offer.track == Track::interactive;
+        const bool is_shell = offer.kind == JobKind::interactive;
         const auto& partition = is_shell ? pool.policy.interactive.partition : pool.policy.batch.partition;
         const char* command = is_shell ? "sinter" : "sbatch";
         if (!offer.has_room() || offer.jobs_ahead > 0) {
@@ -157,14 +160,14 @@ std::vector<std::size_t> places_shown(const Section& section) {
     return places;
 }
 
-std::string text_of(const Survey& survey, const std::vector<Section>& sections) {
+std::string text_of(const ClusterState& cluster_state, const std::vector<Section>& sections) {
     Strings parts;
     for (const auto& section : sections) {
-        const bool shows_no_jobs = survey.may_hide_jobs && section.running.empty() && section.waiting.empty();
+        const bool shows_no_jobs = cluster_state.may_hide_jobs && section.running.empty() && section.waiting.empty();
         parts.push_back(
-            heading(section, survey) + gauges(section) +
-            (survey.may_hide_jobs ? "\nJobs are private here: what follows leaves out other users'.\n" : "") +
-            (shows_no_jobs ? "" : users(section) + queue(section)) + offers(section, survey));
+            heading(section, cluster_state) + gauges(section) +
+            (cluster_state.may_hide_jobs ? "\nJobs are private here: what follows leaves out other users'.\n" : "") +
+            (shows_no_jobs ? "" : users(section) + queue(section)) + offers(section, cluster_state));
     }
     return join(parts, "\n\n");
 }

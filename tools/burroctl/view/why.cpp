@@ -2,12 +2,12 @@
 
 #include "../commands.hpp"
 #include "../json.hpp"
-#include "burro/link/published.hpp"
+#include "burro/ipc/published.hpp"
+#include "burro/monitoring/cluster_state.hpp"
 #include "burro/report/advice.hpp"
 #include "burro/report/lookup.hpp"
 #include "burro/slurm/live_jobs.hpp"
 #include "burro/slurm/queue.hpp"
-#include "burro/view/survey.hpp"
 
 #include <sys/wait.h>
 
@@ -108,15 +108,15 @@ int run_why(const std::string& job, bool json) {
     }
 
     // The whole queue is read only where it bears on the answer.
-    std::optional<Survey> survey;
-    if (cluster.pool_of_partition(queued->partition) != nullptr && depends_on_scene(*queued)) {
-        const Queue& all = survey.emplace().queue;
+    std::optional<ClusterState> cluster_state;
+    if (cluster.pool_of_partition(queued->partition) != nullptr && depends_on_other_jobs(*queued)) {
+        const Queue& all = cluster_state.emplace().queue;
         const auto same = std::ranges::find(all, queued->id, &QueuedJob::id);
         queued = same == all.end() ? queued : &*same;
     }
     print_answer({queued->is_waiting_array() ? name.text() : queued->label, std::string(name_of(queued->state)),
                   queued->state == QueuedJob::State::pending ? queued->reason : "",
-                  survey ? survey->explain(*queued) : explain_job(*queued, nullptr, shown_name)},
+                  cluster_state ? cluster_state->explain(*queued) : explain_job(*queued, nullptr, shown_name)},
                  json);
     return 0;
 }

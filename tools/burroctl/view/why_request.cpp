@@ -4,8 +4,8 @@
 #include "answer.hpp"
 #include "burro/base/error.hpp"
 #include "burro/host/process.hpp"
+#include "burro/monitoring/cluster_state.hpp"
 #include "burro/policy/inquiry.hpp"
-#include "burro/view/survey.hpp"
 
 #include <algorithm>
 #include <future>
@@ -53,29 +53,29 @@ Answer refusal(const DryRun& run) {
 }
 
 /// A dry run fails where it cannot foresee a start, as on a closed node or behind a borrowed GPU. A real job waits.
-bool is_only_for_now(const DryRun& run, const QueuedJob* job, const std::optional<Scene>& scene) {
+bool is_only_for_now(const DryRun& run, const QueuedJob* job, const std::optional<PoolState>& pool_state) {
     const auto lacks_node = [](const std::string& line) {
         return line.starts_with("Requested node configuration is not") || line.starts_with("Required node not");
     };
     Explanation obstacles;
-    if (scene && std::ranges::any_of(run.remarks, lacks_node)) {
-        explain_obstacles(*job, *scene, shown_name, obstacles);
+    if (pool_state && std::ranges::any_of(run.remarks, lacks_node)) {
+        explain_obstacles(*job, *pool_state, shown_name, obstacles);
     }
     return !obstacles.details.empty();
 }
 
-Answer foresee(const QueuedJob& job, const Pool& pool, const std::optional<Scene>& scene) {
+Answer foresee(const QueuedJob& job, const Pool& pool, const std::optional<PoolState>& pool_state) {
     Explanation out;
     out.details.push_back(fmt::format("It would get {} for at most {}, in the partition {}.",
                                       in_words(resources_of(job)), spoken(job.time_limit),
                                       pool.shown_partition(job.first_partition())));
-    const bool waits = scene && explain_obstacles(job, *scene, shown_name, out);
+    const bool waits = pool_state && explain_obstacles(job, *pool_state, shown_name, out);
     if (is_external(pool, job)) {
         out.details.push_back(fmt::format("As an external job, it is {} while members need its cores{}.",
                                           pool.uses_gang() ? "paused in turns" : "slowed",
                                           job.gpus.empty() ? "" : ", and stopped if they need its GPU"));
     }
-    const bool is_certain = scene && !scene->held_in_private;
+    const bool is_certain = pool_state && !pool_state->held_in_private;
     out.summary = waits        ? (is_certain ? "would be accepted, and would wait" : "would be accepted, and may wait")
                   : is_certain ? "would be accepted, and would start now"
                                : "would be accepted";
@@ -86,21 +86,21 @@ Answer foresee(const QueuedJob& job, const Pool& pool, const std::optional<Scene
 
 int run_why_request(const Strings& sbatch_options, bool json) {
     auto trying = std::async(std::launch::async, dry_run, sbatch_options);
-    Survey survey;
+    ClusterState cluster_state;
     const DryRun run = trying.get();
-    const Pool* pool = run.job ? survey.cluster.pool_of_partition(run.job->partition) : nullptr;
+    const Pool* pool = run.job ? cluster_state.cluster.pool_of_partition(run.job->partition) : nullptr;
     // It takes its place at the end of its rank.
-    QueuedJob* job = pool != nullptr ? &survey.queue.emplace_back(*run.job) : nullptr;
+    QueuedJob* job = pool != nullptr ? &cluster_state.queue.emplace_back(*run.job) : nullptr;
     if (job != nullptr) {
         const std::uint32_t rank = pool->priorities.value_of(own_rank(*pool, *job));
         job->priority = {.total = rank, .site_factor = rank};
     }
-    const auto scene = pool != nullptr ? survey.scene_of(*pool) : std::nullopt;
-    if (!run.accepted && !is_only_for_now(run, job, scene)) {
+    const auto pool_state = pool != nullptr ? cluster_state.state_of_pool(*pool) : std::nullopt;
+    if (!run.accepted && !is_only_for_now(run, job, pool_state)) {
         print_answer(refusal(run), json);
         return 1;
     }
-    print_answer(pool != nullptr ? foresee(*job, *pool, scene)
+    print_answer(pool != nullptr ? foresee(*job, *pool, pool_state)
                                  : Answer{.state = "ACCEPTED", .explanation = {"would be accepted", run.remarks}},
                  json);
     return 0;

@@ -45,7 +45,7 @@ void choose_layers(const Pool& pool, const Queue& queue, const Schedule& schedul
     const Strings layers = pool.interactive_partitions();
     for (const auto& job : queue) {
         if (layers.size() == 1 || job.state != QueuedJob::State::pending || !job.stops_slurm() ||
-            job.wait == QueuedJob::Wait::untried || track_of(pool, job) != Track::interactive) {
+            job.wait == QueuedJob::Wait::untried || kind_of(pool, job) != JobKind::interactive) {
             continue;
         }
         const auto start = std::ranges::find(schedule.starts_now, &job, &Schedule::Start::job);
@@ -62,8 +62,8 @@ void choose_layers(const Pool& pool, const Queue& queue, const Schedule& schedul
 /// Slurm's backfill takes the memory of a job that it could suspend to be free, so it keeps none for a member's job.
 /// The jobs that it would let pass get a begin time, which runs out by itself.
 void defer_passing_jobs(const Pool& pool, const Queue& queue) {
-    const Schedule schedule = schedule_now(slurm::load_scene(pool, queue));
-    const Lines lines = line_up(pool, queue);
+    const Schedule schedule = schedule_now(slurm::load_pool_state(pool, queue));
+    const SortedQueue lines = sort_queue(pool, queue);
     int updates = 0;
     for (const Jobs& line : {lines.members, lines.external}) {
         for (const auto* job : line | std::views::take(backfill_depth)) {
@@ -109,7 +109,7 @@ void Backfiller::act(const Pool& pool, const Queue& queue, const Schedule& sched
     }
     choose_layers(pool, queue, schedule);
     if (lets_any_pass(schedule)) {
-        const Schedule checked = schedule_now(slurm::load_scene(pool, queue));
+        const Schedule checked = schedule_now(slurm::load_pool_state(pool, queue));
         for (const auto& start : checked.starts_now) {
             if (start.passes) {
                 lend(*start.job, Rank::backfilled);
@@ -122,7 +122,7 @@ void Backfiller::act(const Pool& pool, const Queue& queue, const Schedule& sched
 
     int updates = 0;
     for (const auto& job : queue) {
-        if (!track_of(pool, job)) {
+        if (!kind_of(pool, job)) {
             continue;
         }
         const auto chosen = wanted.find(&job);
@@ -143,7 +143,7 @@ void Backfiller::stop(const Cluster& cluster) {
     m_is_stopped = true;
     for (const auto& job : now() > m_last_loan + time_to_retry ? Queue{} : slurm::load_queue(cluster)) {
         const Pool* pool = cluster.pool_of_partition(job.partition);
-        if (pool != nullptr && track_of(*pool, job) && is_lent(pool->priorities.rank_of(job.priority))) {
+        if (pool != nullptr && kind_of(*pool, job) && is_lent(pool->priorities.rank_of(job.priority))) {
             change_rank(*pool, job, own_rank(*pool, job));
         }
     }

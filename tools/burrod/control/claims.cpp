@@ -2,7 +2,7 @@
 
 #include "burro/host/file.hpp"
 #include "burro/host/log.hpp"
-#include "burro/link/paths.hpp"
+#include "burro/ipc/paths.hpp"
 
 #include <algorithm>
 #include <set>

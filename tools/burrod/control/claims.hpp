@@ -1,6 +1,6 @@
 #pragma once
 
-#include "burro/policy/lines.hpp"
+#include "burro/policy/sorted_queue.hpp"
 
 namespace burro {
 

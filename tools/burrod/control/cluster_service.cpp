@@ -1,16 +1,16 @@
 #include "cluster_service.hpp"
 
-#include "burro/link/control_client.hpp"
-#include "burro/link/periodic_tasks.hpp"
-#include "burro/link/paths.hpp"
-#include "burro/link/port.hpp"
+#include "burro/ipc/control_client.hpp"
+#include "burro/ipc/paths.hpp"
+#include "burro/ipc/periodic_tasks.hpp"
+#include "burro/ipc/port.hpp"
 #include "burro/measure/node_client.hpp"
 #include "burro/report/lookup.hpp"
 #include "burro/slurm/allocation.hpp"
 #include "burro/slurm/live_jobs.hpp"
 #include "burro/slurm/privacy.hpp"
 #include "burro/slurm/session.hpp"
-#include "collator.hpp"
+#include "multi_node_summaries.hpp"
 
 #include <atomic>
 
@@ -19,8 +19,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-Strings figures_for(Uid caller, Collator& collator, const Strings& request) {
-    auto measurements = collator.gather(relay::paired(request));
+Strings figures_for(Uid caller, MultiNodeSummaries& summaries, const Strings& request) {
+    auto measurements = summaries.gather(relay::paired(request));
     slurm::hide_private(measurements, caller);
     NodeTexts lines;
     for (const auto& measurement : measurements) {
@@ -29,7 +29,7 @@ Strings figures_for(Uid caller, Collator& collator, const Strings& request) {
     return relay::flattened(lines);
 }
 
-Strings report_for(Uid caller, Collator& collator, bool as_json, const JobName& name) {
+Strings report_for(Uid caller, MultiNodeSummaries& summaries, bool as_json, const JobName& name) {
     for (auto& job : slurm::load_job_records(name.id)) {
         // An array's own id stands for all of its tasks.
         if (job.display_id != name.text() || !job.is_live() || (job.uid != caller && !slurm::sees_all_jobs(caller))) {
@@ -41,7 +41,7 @@ Strings report_for(Uid caller, Collator& collator, bool as_json, const JobName& 
             lists[node.name] = fmt::format(" {}", raw(job.id));
         }
         Parts parts;
-        for (const auto& measurement : collator.gather(lists)) {
+        for (const auto& measurement : summaries.gather(lists)) {
             add_part(parts, measurement, job);
         }
         auto usage = join_parts(std::move(nodes), parts, job);
@@ -54,24 +54,25 @@ Strings report_for(Uid caller, Collator& collator, bool as_json, const JobName& 
     return {};
 }
 
-Strings answer(Switchboard& switchboard, Collator& collator, Uid caller, std::string_view verb, const Strings& texts) {
+Strings answer(NodeRequestBroker& broker, MultiNodeSummaries& summaries, Uid caller, std::string_view verb,
+               const Strings& texts) {
     if (verb == relay::forward) {
-        return relay::flattened(switchboard.ask(caller, relay::paired(texts)));
+        return relay::flattened(broker.ask(caller, relay::paired(texts)));
     }
     if (verb == figures_verb) {
-        return figures_for(caller, collator, texts);
+        return figures_for(caller, summaries, texts);
     }
     if (verb == report_verb) {
-        return report_for(caller, collator, texts.at(0) == "json", typed_job_name(texts.at(1)));
+        return report_for(caller, summaries, texts.at(0) == "json", typed_job_name(texts.at(1)));
     }
     if (caller != Uid::root) {
         throw Error("only root may speak for a node");
     }
-    if (verb == relay::attend) {
-        return switchboard.attend(texts);
+    if (verb == relay::poll_requests) {
+        return broker.poll_requests(texts);
     }
     for (const auto& [node, lines] : relay::paired(texts)) {
-        collator.add(decode_measurements(lines, node));
+        summaries.add(decode_measurements(lines, node));
     }
     return {};
 }
@@ -96,21 +97,21 @@ void follow_port(PeriodicTasks& tasks, const RequestHandler& handler) {
 } // namespace
 
 void serve_cluster(PeriodicTasks& tasks, const RequestHandler& handler) {
-    static Switchboard switchboard;
-    static Collator collator(switchboard);
+    static NodeRequestBroker broker;
+    static MultiNodeSummaries summaries(broker);
     static const RequestHandler whole = [handler](Uid caller, const std::string& request) {
         const auto end = request.find('\n');
         const auto verb = std::string_view(request).substr(0, end);
-        if (end == std::string::npos || !(verb == relay::forward || verb == relay::attend || verb == figures_verb ||
-                                          verb == report_verb || verb == parts_verb)) {
+        if (end == std::string::npos || !(verb == relay::forward || verb == relay::poll_requests ||
+                                          verb == figures_verb || verb == report_verb || verb == parts_verb)) {
             return handler(caller, request);
         }
         slurm::initialise();
         const auto texts = relay::unpack_texts(std::string_view(request).substr(end + 1));
-        return relay::pack_texts(answer(switchboard, collator, caller, verb, texts));
+        return relay::pack_texts(answer(broker, summaries, caller, verb, texts));
     };
     follow_port(tasks, whole);
-    tasks.add("summaries", 200ms, [](const Cluster& /*cluster*/) { collator.make_pass(); });
+    tasks.add("summaries", 200ms, [](const Cluster& /*cluster*/) { summaries.make_pass(); });
     tasks.add_service([] { serve(paths::control_socket, whole); });
 }
 

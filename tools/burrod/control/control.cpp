@@ -1,17 +1,17 @@
 #include "control.hpp"
 
 #include "backfiller.hpp"
-#include "boards.hpp"
 #include "burro/base/error.hpp"
 #include "burro/host/log.hpp"
 #include "burro/host/users.hpp"
-#include "burro/link/control_client.hpp"
-#include "burro/link/periodic_tasks.hpp"
-#include "burro/link/published.hpp"
-#include "burro/machine/reboot.hpp"
+#include "burro/host_limits/reboot.hpp"
+#include "burro/ipc/control_client.hpp"
+#include "burro/ipc/periodic_tasks.hpp"
+#include "burro/ipc/published.hpp"
 #include "cluster_service.hpp"
 #include "housekeeping.hpp"
 #include "pool_queues.hpp"
+#include "queue_views.hpp"
 #include "reclaimer.hpp"
 #include "requests.hpp"
 
@@ -58,7 +58,7 @@ void add_pool_tasks(PeriodicTasks& tasks, PoolQueues& queues, Backfiller& backfi
             reclaimer.act(cluster, *own, has_claim(cluster, *own, queues));
         }
     });
-    tasks.add("reboots", 15s, [](const Cluster& cluster) { machine::relay_reboots(cluster); });
+    tasks.add("reboots", 15s, [](const Cluster& cluster) { host_limits::relay_reboots(cluster); });
 }
 
 } // namespace
@@ -68,7 +68,7 @@ void run_control() {
     Backfiller backfiller;
     Membership membership;
     PoolQueues queues;
-    Boards boards;
+    QueueViews queue_views;
 
     // A backup controller's plugin needs the rosters too.
     tasks.add("membership", 15s, [&](const Cluster& cluster) {
@@ -84,8 +84,8 @@ void run_control() {
         if (is_from_daemon && words[0] == control::has_claim) {
             return queues.of(std::string(words[1]))->schedule.claimant ? "yes" : "";
         }
-        if (is_from_daemon && words[0] == control::board) {
-            return boards.encoded(std::string(words[1]));
+        if (is_from_daemon && words[0] == control::queue_view) {
+            return queue_views.encoded(std::string(words[1]));
         }
         return answer_request(membership, caller, request);
     });

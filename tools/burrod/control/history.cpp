@@ -1,10 +1,10 @@
 #include "history.hpp"
 
 #include "burro/base/error.hpp"
-#include "burro/link/published.hpp"
+#include "burro/ipc/published.hpp"
+#include "burro/monitoring/history.hpp"
 #include "burro/slurm/accounting.hpp"
 #include "burro/slurm/privacy.hpp"
-#include "burro/view/history.hpp"
 
 #include <mutex>
 

@@ -1,7 +1,7 @@
 #include "housekeeping.hpp"
 
 #include "burro/host/log.hpp"
-#include "burro/policy/lines.hpp"
+#include "burro/policy/sorted_queue.hpp"
 #include "burro/slurm/controller.hpp"
 
 #include <algorithm>
@@ -21,14 +21,14 @@ void release_started_jobs(const Pool& pool, const Queue& queue) {
 
 /// After a change of the sharing, waiting jobs go to the partitions that are now theirs.
 void move_waiting_jobs(const Pool& pool, const Queue& queue) {
-    const std::map<Track, Strings> homes{{Track::member_batch, {pool.batch_partition(UserClass::member)}},
-                                         {Track::external_batch, {pool.batch_partition(UserClass::external)}},
-                                         {Track::interactive, pool.interactive_partitions()}};
+    const std::map<JobKind, Strings> homes{{JobKind::member_batch, {pool.batch_partition(UserClass::member)}},
+                                           {JobKind::external_batch, {pool.batch_partition(UserClass::external)}},
+                                           {JobKind::interactive, pool.interactive_partitions()}};
     for (const auto& job : queue) {
-        const auto track = job.state == QueuedJob::State::pending ? track_of(pool, job) : std::nullopt;
-        if (track && !contains(homes.at(*track), job.partition) &&
-            !std::ranges::is_permutation(split_list(job.partition), homes.at(*track))) {
-            slurm::move_to_partition(job.id, join(homes.at(*track), ","));
+        const auto kind = job.state == QueuedJob::State::pending ? kind_of(pool, job) : std::nullopt;
+        if (kind && !contains(homes.at(*kind), job.partition) &&
+            !std::ranges::is_permutation(split_list(job.partition), homes.at(*kind))) {
+            slurm::move_to_partition(job.id, join(homes.at(*kind), ","));
         }
     }
 }

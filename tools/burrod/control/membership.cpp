@@ -3,8 +3,8 @@
 #include "burro/host/file.hpp"
 #include "burro/host/log.hpp"
 #include "burro/host/users.hpp"
-#include "burro/link/paths.hpp"
-#include "burro/link/published.hpp"
+#include "burro/ipc/paths.hpp"
+#include "burro/ipc/published.hpp"
 #include "burro/policy/snapshot.hpp"
 #include "burro/slurm/associations.hpp"
 #include "burro/slurm/controller.hpp"
@@ -49,7 +49,8 @@ EnrolmentChange decide(const Pool& pool, Person& person, const Roster& roster) {
 
 /// A backup controller may have another policy than the primary for a while. So it changes no association, and takes
 /// the class from those that the user has.
-EnrolmentChange as_stored(const Cluster& cluster, const std::string& roster, const Person& person, const EnrolmentChange& wanted) {
+EnrolmentChange as_stored(const Cluster& cluster, const std::string& roster, const Person& person,
+                          const EnrolmentChange& wanted) {
     const auto pool = std::ranges::find(cluster.pools, roster, [](const Pool& each) { return each.policy.pool; });
     if (wanted.user_class && wanted.add.empty()) {
         return {wanted.user_class};
@@ -94,20 +95,20 @@ std::string Membership::name_of(Uid user) const {
     return user_name(user);
 }
 
-void Membership::publish(Rosters rosters, const std::vector<Round>& rounds) {
+void Membership::publish(Rosters rosters, const std::vector<Batch>& batches) {
     if (const auto text = encode_snapshot(rosters); read_file(paths::roster_snapshot) != text) {
         write_atomically(paths::roster_snapshot, text, 0600);
     }
     const std::lock_guard lock(m_reading);
     m_rosters = std::move(rosters);
-    for (const auto& round : rounds) {
-        for (const auto& [key, person] : round.people) {
+    for (const auto& batch : batches) {
+        for (const auto& [key, person] : batch.people) {
             m_names[person.uid] = person.name;
         }
     }
 }
 
-Membership::Round Membership::round_for(const Pool& pool, People people, Directory& directory) {
+Membership::Batch Membership::batch_for(const Pool& pool, People people, NameServiceCache& directory) {
     directory.look_up(pool.policy.project, people);
     return {pool.policy.pool, std::move(people), [&pool](Person& person, const Roster& roster) {
                 const auto change = decide(pool, person, roster);
@@ -118,15 +119,15 @@ Membership::Round Membership::round_for(const Pool& pool, People people, Directo
             }};
 }
 
-Membership::Round Membership::round_for(const Cluster& cluster, People people, Directory& directory) {
+Membership::Batch Membership::batch_for(const Cluster& cluster, People people, NameServiceCache& directory) {
     directory.look_up({}, people);
     return {cluster.common_account(), std::move(people), [&cluster](const Person& person, const Roster&) {
                 return Outcome{settle_common_account(cluster, person)};
             }};
 }
 
-std::vector<Membership::Outcome> Membership::play(const Cluster& cluster, std::vector<Round> rounds,
-                                                  const Strings& only) {
+std::vector<Membership::Outcome> Membership::reconcile(const Cluster& cluster, std::vector<Batch> batches,
+                                                       const Strings& only) {
     std::optional<slurm::Database> database(std::in_place);
     auto stored = slurm::load_people(*database, only);
     if (only.empty() && !cluster.here.is_backup) {
@@ -135,16 +136,16 @@ std::vector<Membership::Outcome> Membership::play(const Cluster& cluster, std::v
     const bool may_be_undone = only.empty() && std::filesystem::exists(paths::unfinished_apply);
     Rosters next = m_rosters; // its only writer holds m_writing
     std::vector<Outcome> outcomes;
-    for (auto& round : rounds) {
-        Roster& roster = next[round.roster];
-        for (auto& [name, person] : round.people) {
+    for (auto& batch : batches) {
+        Roster& roster = next[batch.roster];
+        for (auto& [name, person] : batch.people) {
             person.accounts = stored[name].accounts;
             person.default_account = stored[name].default_account;
             try {
-                Outcome outcome = round.decide(person, roster);
+                Outcome outcome = batch.decide(person, roster);
                 auto& change = outcome.change;
                 if (cluster.here.is_backup && only.empty()) {
-                    change = as_stored(cluster, round.roster, person, change);
+                    change = as_stored(cluster, batch.roster, person, change);
                 } else if (may_be_undone) {
                     change.remove.clear();
                 }
@@ -175,17 +176,17 @@ std::vector<Membership::Outcome> Membership::play(const Cluster& cluster, std::v
             }
         }
     }
-    publish(std::move(next), rounds);
+    publish(std::move(next), batches);
     return outcomes;
 }
 
 std::vector<Membership::Outcome> Membership::settle_one(const Cluster& cluster, const std::string& user,
-                                                        std::vector<Round> rounds) {
-    if (std::ranges::any_of(rounds, [](const Round& round) { return round.people.empty(); })) {
+                                                        std::vector<Batch> batches) {
+    if (std::ranges::any_of(batches, [](const Batch& batch) { return batch.people.empty(); })) {
         throw Error("there is no user called '{}'", printable(user));
     }
     std::unique_lock lock(m_writing);
-    auto outcomes = play(cluster, std::move(rounds), {user});
+    auto outcomes = reconcile(cluster, std::move(batches), {user});
     lock.unlock();
     // Changes reach slurmctld in order, so the last one tells for all.
     const auto last =
@@ -197,28 +198,28 @@ std::vector<Membership::Outcome> Membership::settle_one(const Cluster& cluster, 
 }
 
 Membership::Outcome Membership::settle(const Cluster& cluster, const Pool& pool, const std::string& user,
-                                       Person::Wish wish) {
-    Directory directory;
-    return settle_one(cluster, user, {round_for(pool, {{user, Person{.wish = wish}}}, directory)}).front();
+                                       Person::Request request) {
+    NameServiceCache directory;
+    return settle_one(cluster, user, {batch_for(pool, {{user, Person{.request = request}}}, directory)}).front();
 }
 
-Membership::Outcome Membership::settle(const Cluster& cluster, const std::string& user, Person::Wish wish) {
-    Directory directory;
-    return settle_one(cluster, user, {round_for(cluster, {{user, Person{.wish = wish}}}, directory)}).front();
+Membership::Outcome Membership::settle(const Cluster& cluster, const std::string& user, Person::Request request) {
+    NameServiceCache directory;
+    return settle_one(cluster, user, {batch_for(cluster, {{user, Person{.request = request}}}, directory)}).front();
 }
 
 std::vector<Membership::Outcome> Membership::join_all(const Cluster& cluster, const std::string& user) {
-    Directory directory;
-    const People joiner{{user, Person{.wish = Person::Wish::join}}};
-    std::vector<Round> rounds;
-    rounds.reserve(cluster.pools.size() + 1);
+    NameServiceCache directory;
+    const People joiner{{user, Person{.request = Person::Request::join}}};
+    std::vector<Batch> batches;
+    batches.reserve(cluster.pools.size() + 1);
     for (const Pool& pool : cluster.pools) {
-        rounds.push_back(round_for(pool, joiner, directory));
+        batches.push_back(batch_for(pool, joiner, directory));
     }
     if (!cluster.common_account().empty()) {
-        rounds.push_back(round_for(cluster, joiner, directory));
+        batches.push_back(batch_for(cluster, joiner, directory));
     }
-    return settle_one(cluster, user, std::move(rounds));
+    return settle_one(cluster, user, std::move(batches));
 }
 
 void Membership::settle_all(const Cluster& cluster) {
@@ -227,7 +228,7 @@ void Membership::settle_all(const Cluster& cluster) {
     }
     const auto snapshot = read_file(paths::cluster_snapshot);
     const People everyone = slurm::load_people(slurm::Database());
-    Directory directory;
+    NameServiceCache directory;
     // Someone whose association an admin deleted is known only from the roster.
     const auto with_roster = [&](People people, const std::string& name) {
         for (const auto& [uid, user_class] : roster(name)) {
@@ -237,23 +238,23 @@ void Membership::settle_all(const Cluster& cluster) {
         }
         return people;
     };
-    std::vector<Round> rounds;
+    std::vector<Batch> batches;
     std::exception_ptr failure; // one project's missing group must not hold up the others
     for (const Pool& pool : cluster.pools) {
         People people = everyone;
         choose_people_to_settle(pool, people);
         try {
-            rounds.push_back(round_for(pool, with_roster(std::move(people), pool.policy.pool), directory));
+            batches.push_back(batch_for(pool, with_roster(std::move(people), pool.policy.pool), directory));
         } catch (const Error&) {
             failure = std::current_exception();
         }
     }
     if (const auto common = cluster.common_account(); !common.empty()) {
-        rounds.push_back(round_for(cluster, with_roster(everyone, common), directory));
+        batches.push_back(batch_for(cluster, with_roster(everyone, common), directory));
     }
     // Rounds under a policy that has since been replaced would undo those under the new one.
     if (const std::lock_guard lock(m_writing); read_file(paths::cluster_snapshot) == snapshot) {
-        play(cluster, std::move(rounds), {});
+        reconcile(cluster, std::move(batches), {});
     }
     if (failure) {
         std::rethrow_exception(failure);

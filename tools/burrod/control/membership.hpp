@@ -1,6 +1,6 @@
 #pragma once
 
-#include "burro/host/directory.hpp"
+#include "burro/host/name_service_cache.hpp"
 #include "burro/policy/enrolment.hpp"
 
 #include <functional>
@@ -20,9 +20,9 @@ public:
     };
 
     /// Each of these settles one user, and returns once slurmctld would accept their job.
-    Outcome settle(const Cluster& cluster, const Pool& pool, const std::string& user, Person::Wish wish);
+    Outcome settle(const Cluster& cluster, const Pool& pool, const std::string& user, Person::Request request);
     /// The cluster must have a common account.
-    Outcome settle(const Cluster& cluster, const std::string& user, Person::Wish wish);
+    Outcome settle(const Cluster& cluster, const std::string& user, Person::Request request);
     /// Enrols the user wherever they may be. Returns an outcome for each pool, and then for the common account.
     std::vector<Outcome> join_all(const Cluster& cluster, const std::string& user);
 
@@ -39,20 +39,20 @@ public:
 
 private:
     /// Some people, and the rules by which they get one roster's accounts.
-    struct Round {
+    struct Batch {
         std::string roster;
         People people;
         std::function<Outcome(Person&, const Roster&)> decide;
     };
-    static Round round_for(const Pool& pool, People people, Directory& directory);
-    static Round round_for(const Cluster& cluster, People people, Directory& directory);
+    static Batch batch_for(const Pool& pool, People people, NameServiceCache& directory);
+    static Batch batch_for(const Cluster& cluster, People people, NameServiceCache& directory);
 
     /// The rounds are for `user` alone. Returns an outcome for each.
-    std::vector<Outcome> settle_one(const Cluster& cluster, const std::string& user, std::vector<Round> rounds);
+    std::vector<Outcome> settle_one(const Cluster& cluster, const std::string& user, std::vector<Batch> batches);
     /// `only` names the one user of the rounds, whose failure is thrown. Of many, each failure is logged.
     /// The caller holds m_writing.
-    std::vector<Outcome> play(const Cluster& cluster, std::vector<Round> rounds, const Strings& only);
-    void publish(Rosters rosters, const std::vector<Round>& rounds);
+    std::vector<Outcome> reconcile(const Cluster& cluster, std::vector<Batch> batches, const Strings& only);
+    void publish(Rosters rosters, const std::vector<Batch>& batches);
 
     std::mutex m_writing; ///< Never held during a name service look-up, which may hang.
     mutable std::mutex m_reading;

@@ -1,7 +1,7 @@
 #include "reclaimer.hpp"
 
 #include "burro/host/log.hpp"
-#include "burro/link/tally.hpp"
+#include "burro/ipc/event_counter.hpp"
 #include "burro/policy/reclaim.hpp"
 #include "burro/slurm/nodes.hpp"
 #include "burro/slurm/queue.hpp"
@@ -34,7 +34,7 @@ void evict(const Pool& pool, const QueuedJob& victim, const QueuedJob& claimant)
         slurm::evict(victim, pool.machine.name,
                      fmt::format("a member of the project needs this job's {}, which external jobs only borrow. {}",
                                  what_it_borrows(victim), fate_of(victim)));
-    count_one(requeued ? Tally::requeued_for_gpu : Tally::cancelled_for_gpu);
+    count_one(requeued ? EventCounter::requeued_for_gpu : EventCounter::cancelled_for_gpu);
     log("{} job {} to free its {} for job {}", requeued ? "requeued" : "cancelled", raw(victim.id),
         what_it_borrows(victim), claimant.label);
 }
@@ -81,7 +81,7 @@ void Reclaimer::follow_up(const Queue& queue, const Jobs& victims) {
             return job->holds_resources() && now() > *notice.warned + notice.time_to_save + longest_warning;
         }
         if (job != queue.end() || (notice.is_requeueable && slurm::requeue_if_ended(id))) {
-            count_one(Tally::requeued_for_gpu);
+            count_one(EventCounter::requeued_for_gpu);
             log("job {} is requeued after its own signal", raw(id));
         }
         return true;
@@ -94,7 +94,7 @@ void Reclaimer::act(const Cluster& cluster, const Pool& pool, bool has_claim) {
     }
     m_last_look = now();
     const Queue queue = queues_by_pool({pool}, slurm::load_queue(cluster)).at(pool.policy.pool);
-    const Schedule schedule = schedule_now(slurm::load_scene(pool, queue));
+    const Schedule schedule = schedule_now(slurm::load_pool_state(pool, queue));
     m_claims.update(pool, queue);
     const QueuedJob* claimant = schedule.claimant ? schedule.claimant->job : nullptr;
     const bool is_due =

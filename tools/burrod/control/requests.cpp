@@ -1,10 +1,10 @@
 #include "requests.hpp"
 
 #include "burro/host/users.hpp"
-#include "burro/link/control_client.hpp"
-#include "burro/link/published.hpp"
+#include "burro/ipc/control_client.hpp"
+#include "burro/ipc/published.hpp"
+#include "burro/monitoring/history.hpp"
 #include "burro/policy/admission.hpp"
-#include "burro/view/history.hpp"
 #include "history.hpp"
 
 #include <algorithm>
@@ -30,18 +30,18 @@ std::string enrol(Membership& membership, const Cluster& cluster, Uid caller) {
         return fmt::format("{} needs no account here, and may submit jobs now.", name);
     }
     Strings lines;
-    const auto tell = [&](const EnrolmentChange& change, std::string_view standing, const std::string& account) {
+    const auto tell = [&](const EnrolmentChange& change, std::string_view user_class_in, const std::string& account) {
         lines.push_back(fmt::format("{} is {} enrolled{}, in the account {}.", name,
-                                    change.add.empty() ? "already" : "now", standing, account));
+                                    change.add.empty() ? "already" : "now", user_class_in, account));
     };
     const auto outcomes = membership.join_all(cluster, name);
     for (std::size_t i = 0; i < cluster.pools.size(); ++i) {
         const Pool& pool = cluster.pools[i];
         if (const auto& change = outcomes.at(i).change; change.user_class) {
-            const char* standing = !pool.has_external_users()               ? ""
-                                   : change.user_class == UserClass::member ? " as a member of the project"
-                                                                            : " as an external user";
-            tell(change, standing, pool.account(*change.user_class));
+            const char* user_class_in = !pool.has_external_users()               ? ""
+                                        : change.user_class == UserClass::member ? " as a member of the project"
+                                                                                 : " as an external user";
+            tell(change, user_class_in, pool.account(*change.user_class));
         }
     }
     const bool is_in_no_pool = lines.empty() && !cluster.pools.empty();
@@ -101,10 +101,10 @@ std::string change_member(Membership& membership, const Cluster& cluster, Uid ca
         throw Error("name one of your pools before the user, as in {}", example);
     }
     const auto [change, has_jobs] =
-        membership.settle(cluster, *pools.front(), name, add ? Person::Wish::admit : Person::Wish::leave);
+        membership.settle(cluster, *pools.front(), name, add ? Person::Request::admit : Person::Request::leave);
     if (add) {
         if (!cluster.common_account().empty()) {
-            membership.settle(cluster, name, Person::Wish::none);
+            membership.settle(cluster, name, Person::Request::none);
         }
         return fmt::format("{} is {} a member.", name, change.add.empty() ? "already" : "now");
     }
@@ -127,7 +127,7 @@ std::string list_users(const Membership& membership, const Cluster& cluster, Uid
     return lines;
 }
 
-std::string standings_of(const Membership& membership, Uid caller) {
+std::string classes_in_pools(const Membership& membership, Uid caller) {
     std::string lines;
     for (const auto& [name, user_class] : membership.classes_of(caller)) {
         lines += fmt::format("{} {}\n", name, word_for(user_class));
@@ -142,7 +142,7 @@ std::string answer_request(Membership& membership, Uid caller, const std::string
     const std::string verb = request.substr(0, space);
     const std::string operand = request.substr(std::min(space + 1, request.size()));
     if (request == control::who_am_i) {
-        return standings_of(membership, caller);
+        return classes_in_pools(membership, caller);
     }
     const Cluster cluster = applied_cluster();
     if (!cluster.here.is_controller) {

@@ -66,15 +66,15 @@ void GpuMonitor::stop() {
 }
 
 std::vector<GpuReading> GpuMonitor::take_readings() {
-    std::vector<CardSample> samples(64);
-    const auto size = ::read(m_pipe.get(), samples.data(), samples.size() * sizeof(CardSample));
+    std::vector<GpuSample> samples(64);
+    const auto size = ::read(m_pipe.get(), samples.data(), samples.size() * sizeof(GpuSample));
     if (size <= 0) {
         stop();
         return {};
     }
     m_last_heard = instant();
     m_silent_starts = 0;
-    samples.resize(static_cast<std::size_t>(size) / sizeof(CardSample));
+    samples.resize(static_cast<std::size_t>(size) / sizeof(GpuSample));
     std::vector<GpuReading> readings;
     for (const auto& sample : samples) {
         readings.push_back(sample.reading);
@@ -88,24 +88,24 @@ std::vector<GpuReading> GpuMonitor::take_readings() {
     return readings;
 }
 
-std::vector<CardReading> GpuMonitor::cards() const {
-    std::vector<CardReading> cards;
+std::vector<GpuStatus> GpuMonitor::gpus() const {
+    std::vector<GpuStatus> gpus;
     for (const auto& [minor, recent] : m_recent) {
-        const CardSample& last = recent.last;
+        const GpuSample& last = recent.last;
         const bool tells_memory = last.reading.total > Bytes{};
         if (instant() - recent.readings.back().first < load_window) {
-            cards.push_back({.minor = minor,
-                             .ordinal = last.ordinal,
-                             .uuid = last.uuid.text(),
-                             .model = last.model.text(),
-                             .load = load_since(minor, {}),
-                             .used = tells_memory ? std::optional(last.reading.used) : std::nullopt,
-                             .total = tells_memory ? std::optional(last.reading.total) : std::nullopt,
-                             .celsius = last.celsius,
-                             .milliwatts = last.milliwatts});
+            gpus.push_back({.minor = minor,
+                            .ordinal = last.ordinal,
+                            .uuid = last.uuid.text(),
+                            .model = last.model.text(),
+                            .load = load_since(minor, {}),
+                            .used = tells_memory ? std::optional(last.reading.used) : std::nullopt,
+                            .total = tells_memory ? std::optional(last.reading.total) : std::nullopt,
+                            .celsius = last.celsius,
+                            .milliwatts = last.milliwatts});
         }
     }
-    return cards;
+    return gpus;
 }
 
 std::optional<double> GpuMonitor::load_since(unsigned minor, Instant start) const {

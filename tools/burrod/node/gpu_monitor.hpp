@@ -1,7 +1,7 @@
 #pragma once
 
 #include "burro/measure/run.hpp"
-#include "burro/view/readings.hpp"
+#include "burro/monitoring/readings.hpp"
 
 #include <deque>
 #include <map>
@@ -9,7 +9,7 @@
 namespace burro {
 
 /// What `burrod gpu-reader` writes, as plain bytes.
-struct CardSample {
+struct GpuSample {
     GpuReading reading;
     unsigned ordinal = 0;
     ShortText uuid;
@@ -30,13 +30,13 @@ public:
     std::vector<GpuReading> take_readings();
 
     /// Those that have been heard of lately.
-    [[nodiscard]] std::vector<CardReading> cards() const;
+    [[nodiscard]] std::vector<GpuStatus> gpus() const;
     /// The mean of the last seconds, but of none before `start`.
     [[nodiscard]] std::optional<double> load_since(unsigned minor, Instant start) const;
 
 private:
     struct Recent {
-        CardSample last;
+        GpuSample last;
         std::deque<std::pair<Instant, GpuReading>> readings;
     };
 

@@ -57,13 +57,13 @@ private:
     void* m_library;
 };
 
-class Card {
+class NvmlGpu {
 public:
-    Card(const Nvml& nvml, Device device, unsigned minor, unsigned ordinal)
+    NvmlGpu(const Nvml& nvml, Device device, unsigned minor, unsigned ordinal)
         : m_nvml(nvml), m_device(device), m_minor(minor),
           m_sample{.ordinal = ordinal, .uuid = text("nvmlDeviceGetUUID"), .model = text("nvmlDeviceGetName")} {}
 
-    const CardSample& sample() {
+    const GpuSample& sample() {
         m_sample.reading = read();
         if (instant() >= m_next_sensors) {
             m_next_sensors = instant() + Seconds{5};
@@ -138,7 +138,7 @@ private:
     const Nvml& m_nvml;
     Device m_device;
     unsigned m_minor;
-    CardSample m_sample;
+    GpuSample m_sample;
     Instant m_next_sensors;
     Instant m_covered_until = instant();
     Instant m_last_fresh = instant();
@@ -153,16 +153,16 @@ void run_gpu_reader() {
     const Nvml nvml;
     unsigned count = 0;
     nvml.call("nvmlDeviceGetCount_v2", &count);
-    std::vector<Card> cards;
+    std::vector<NvmlGpu> gpus;
     for (unsigned index = 0; index < count; ++index) {
         Device device = nullptr;
         unsigned minor = 0;
         if (nvml.call("nvmlDeviceGetHandleByIndex_v2", index, &device) == success &&
             nvml.call("nvmlDeviceGetMinorNumber", device, &minor) == success) {
-            cards.emplace_back(nvml, device, minor, index);
+            gpus.emplace_back(nvml, device, minor, index);
         }
     }
-    if (cards.empty()) {
+    if (gpus.empty()) {
         throw Error("GPU use is unknown: NVML finds no card");
     }
     // Random pauses cannot fall into step with a periodic load.
@@ -170,9 +170,9 @@ void run_gpu_reader() {
     std::uniform_int_distribution pause(200, 800);
     for (;;) {
         std::this_thread::sleep_for(std::chrono::milliseconds{pause(random)});
-        for (auto& card : cards) {
+        for (auto& gpu : gpus) {
             // Less than PIPE_BUF, so it arrives whole.
-            if (::write(STDOUT_FILENO, &card.sample(), sizeof(CardSample)) < 0) {
+            if (::write(STDOUT_FILENO, &gpu.sample(), sizeof(GpuSample)) < 0) {
                 return;
             }
         }

@@ -1,13 +1,13 @@
 #include "node.hpp"
 
 #include "burro/base/error.hpp"
-#include "burro/link/periodic_tasks.hpp"
-#include "burro/link/socket.hpp"
+#include "burro/ipc/periodic_tasks.hpp"
+#include "burro/ipc/socket.hpp"
 #include "burro/measure/node_client.hpp"
 #include "burro/slurm/session.hpp"
-#include "depositor.hpp"
-#include "envoy.hpp"
+#include "controller_link.hpp"
 #include "requests.hpp"
+#include "summary_uploader.hpp"
 #include "view_requests.hpp"
 #include "weights.hpp"
 
@@ -41,7 +41,7 @@ void run_node() {
     Sampler sampler(spool);
     PeriodicTasks tasks("burrod-node");
     tasks.add_service([&] { spool.save_for_ever(); });
-    tasks.add_service([&] { deposit_for_ever(spool); });
+    tasks.add_service([&] { upload_for_ever(spool); });
     tasks.add("sampling", {}, [&](const Cluster& /*cluster*/) { sampler.wait_and_sample(); });
     Weights weights([&] { return sampler.job_cgroups(); });
     tasks.add("weights", std::chrono::milliseconds{500}, [&](const Pool& pool) { weights.tend(pool); });

@@ -175,29 +175,29 @@ void Sampler::add_gpu_readings() {
 }
 
 void Sampler::wait_and_sample() {
-        const auto rest = std::chrono::ceil<std::chrono::milliseconds>(std::max(m_next_sweep, instant()) - instant());
-        std::array<pollfd, 2> sources{{{m_inotify.get(), POLLIN, 0}, {m_gpus.descriptor(), POLLIN, 0}}};
-        ::poll(sources.data(), sources.size(), static_cast<int>(m_is_idle ? idle_rest.count() : rest.count()));
+    const auto rest = std::chrono::ceil<std::chrono::milliseconds>(std::max(m_next_sweep, instant()) - instant());
+    std::array<pollfd, 2> sources{{{m_inotify.get(), POLLIN, 0}, {m_gpus.descriptor(), POLLIN, 0}}};
+    ::poll(sources.data(), sources.size(), static_cast<int>(m_is_idle ? idle_rest.count() : rest.count()));
 
-        const std::scoped_lock lock(m_mutex);
-        if (sources[0].revents != 0) {
-            handle_events();
-        }
-        if (sources[1].revents != 0) {
-            add_gpu_readings();
-        }
-        if (const auto when = instant(); when >= m_next_sweep) {
-            const auto before = thread_cpu_time();
-            for (auto& entry : m_followed) {
-                if (entry.second.cgroup) {
-                    try_or_log(entry.second.path.native(), [&] { sample(entry.second, when); });
-                }
+    const std::scoped_lock lock(m_mutex);
+    if (sources[0].revents != 0) {
+        handle_events();
+    }
+    if (sources[1].revents != 0) {
+        add_gpu_readings();
+    }
+    if (const auto when = instant(); when >= m_next_sweep) {
+        const auto before = thread_cpu_time();
+        for (auto& entry : m_followed) {
+            if (entry.second.cgroup) {
+                try_or_log(entry.second.path.native(), [&] { sample(entry.second, when); });
             }
-            const auto work = thread_cpu_time() - before;
-            m_next_sweep = when + std::clamp(work * rest_per_work, shortest_rest, longest_rest);
         }
-        m_gpus.keep_running(needs_gpus());
-m_is_idle = m_followed.empty();
+        const auto work = thread_cpu_time() - before;
+        m_next_sweep = when + std::clamp(work * rest_per_work, shortest_rest, longest_rest);
+    }
+    m_gpus.keep_running(needs_gpus());
+    m_is_idle = m_followed.empty();
 }
 
 std::vector<Measurement> Sampler::measure(const std::function<bool(const Run&)>& wanted) {
@@ -215,7 +215,7 @@ std::vector<Measurement> Sampler::measure(const std::function<bool(const Run&)>&
 
 Readings Sampler::read(const std::function<bool(const Run&)>& wanted) {
     const std::scoped_lock lock(m_mutex);
-    Readings readings{.time = wall_time(), .cards = m_gpus.cards()};
+    Readings readings{.time = wall_time(), .gpus = m_gpus.gpus()};
     for (auto& [name, followed] : m_followed) {
         if (!followed.cgroup || followed.run.end || !wanted(followed.run)) {
             continue;
@@ -231,10 +231,10 @@ Readings Sampler::read(const std::function<bool(const Run&)>& wanted) {
                                  .running_time = *usage.running_time,
                                  .usage = std::move(usage.nodes.front()),
                                  .memory = {memory.used, memory.shared, memory.cache, followed.charged}});
-        for (auto& card : readings.cards) {
-            if (std::ranges::any_of(run.gpus, [&](const auto& gpu) { return gpu && gpu->minor == card.minor; })) {
-                card.holder = run.job;
-                card.load = m_gpus.load_since(card.minor, run.start);
+        for (auto& gpu : readings.gpus) {
+            if (std::ranges::any_of(run.gpus, [&](const auto& held) { return held && held->minor == gpu.minor; })) {
+                gpu.holder = run.job;
+                gpu.load = m_gpus.load_since(gpu.minor, run.start);
             }
         }
     }

@@ -1,13 +1,13 @@
 #include "view_requests.hpp"
 
-#include "burro/link/control_client.hpp"
-#include "burro/link/published.hpp"
-#include "burro/machine/cards.hpp"
-#include "burro/machine/reboot.hpp"
+#include "burro/host_limits/cards.hpp"
+#include "burro/host_limits/reboot.hpp"
+#include "burro/ipc/control_client.hpp"
+#include "burro/ipc/published.hpp"
+#include "burro/monitoring/node_requests.hpp"
+#include "burro/monitoring/queue_view.hpp"
+#include "burro/monitoring/secret.hpp"
 #include "burro/slurm/privacy.hpp"
-#include "burro/view/board.hpp"
-#include "burro/view/node_requests.hpp"
-#include "burro/view/secret.hpp"
 
 #include <sys/stat.h>
 
@@ -21,21 +21,23 @@ namespace {
 std::string board_for_web(Sampler& sampler) {
     const Cluster cluster = applied_cluster();
     const std::string& here = cluster.here.node;
-    Board board = cluster.control_port()
-                      ? decode_board(control::ask_primary(fmt::format("{} {}", control::board, here), Seconds{20}))
-                      : load_boards(cluster)[here];
-    if (const auto reboot = machine::published_reboot()) {
-        board.reboot = reboot->time;
+    QueueView queue_view =
+        cluster.control_port()
+            ? decode_queue_view(control::ask_primary(fmt::format("{} {}", control::queue_view, here), Seconds{20}))
+            : load_queue_views(cluster)[here];
+    if (const auto reboot = host_limits::published_reboot()) {
+        queue_view.reboot = reboot->time;
     }
-    for (const auto& booking : machine::stored_bookings()) {
-        if (const auto job = std::ranges::find(board.running, booking.job, &BoardJob::id); job != board.running.end()) {
-            job->card = booking.card;
+    for (const auto& record : host_limits::stored_cards()) {
+        if (const auto job = std::ranges::find(queue_view.running, record.job, &QueueViewJob::id);
+            job != queue_view.running.end()) {
+            job->card = record.card;
         }
     }
-    if (board.node.size.gpus > 0) {
+    if (queue_view.node.size.gpus > 0) {
         sampler.watch_gpus_for(Minutes{5});
     }
-    return encode_board(board);
+    return encode_queue_view(queue_view);
 }
 
 /// Only root can make a folder in /run, and systemd gives this one to the unit's user.
@@ -60,8 +62,8 @@ std::optional<std::string> answer_readings(Sampler& sampler, Uid caller, const s
     if (std::ranges::any_of(readings.jobs, is_anothers) && !slurm::sees_all_jobs(caller)) {
         std::erase_if(readings.jobs, is_anothers);
     }
-    std::erase_if(readings.cards, [&](const CardReading& card) {
-        return std::ranges::count(readings.jobs, card.holder, &JobReading::job) == 0;
+    std::erase_if(readings.gpus, [&](const GpuStatus& gpu) {
+        return std::ranges::count(readings.jobs, gpu.holder, &JobReading::job) == 0;
     });
     return encode_readings(readings);
 }
@@ -76,7 +78,7 @@ std::optional<std::string> answer_web(Sampler& sampler, const Spool& spool, Uid 
         readings.waiting_summaries = spool.waiting().size();
         return encode_readings(readings);
     }
-    if (request == node_request::board) {
+    if (request == node_request::queue_view) {
         return board_for_web(sampler);
     }
     if (request == node_request::metrics_token) {

@@ -1,8 +1,8 @@
 #include "weights.hpp"
 
 #include "burro/host/kernel_files.hpp"
-#include "burro/machine/cards.hpp"
-#include "burro/policy/lines.hpp"
+#include "burro/host_limits/cards.hpp"
+#include "burro/policy/sorted_queue.hpp"
 #include "burro/slurm/queue.hpp"
 
 #include <algorithm>
@@ -29,7 +29,7 @@ void Weights::follow_jobs() {
 }
 
 void Weights::measure(const Pool& pool, Job& job, unsigned shared_cpus) {
-    if (shared_cpus == 0 || !track_of(pool, job.slurm)) {
+    if (shared_cpus == 0 || !kind_of(pool, job.slurm)) {
         job.counters.reset();
         return;
     }
@@ -56,11 +56,11 @@ void Weights::measure(const Pool& pool, Job& job, unsigned shared_cpus) {
 
 void Weights::set_weight(const Pool& pool, Job& job) {
     // A member's job is taken to be busy on all of its CPUs, so a burst of work never finds it too light.
-    const unsigned weight = !pool.uses_weights() || !track_of(pool, job.slurm) ? machine::default_weight
+    const unsigned weight = !pool.uses_weights() || !kind_of(pool, job.slurm) ? host_limits::default_weight
                             : is_external(pool, job.slurm) ? cpu_weight(pool, UserClass::external, job.busy_cpus)
                                                            : cpu_weight(pool, UserClass::member, job.slurm.cpus);
     const Path control = job.folder / "cpu.weight";
-    if (weight != job.weight && figure(read_kernel_file(control)) != machine::red_weight) {
+    if (weight != job.weight && figure(read_kernel_file(control)) != host_limits::red_weight) {
         write_kernel_file(control, std::to_string(weight));
         job.weight = weight;
     }

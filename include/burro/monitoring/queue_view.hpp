@@ -1,0 +1,46 @@
+#pragma once
+
+#include "burro/policy/cluster.hpp"
+#include "burro/policy/interactive_use.hpp"
+#include "burro/slurm/nodes.hpp"
+
+// What Slurm knows of one node, with nothing hidden, as `burrod node` tells `burrod web`.
+namespace burro {
+
+struct QueueViewJob {
+    JobId id{};
+    std::string label;
+    std::string name;
+    Uid owner{};
+    std::string user;
+    std::string partition;
+    bool is_external = false;
+    QueuedJob::State state{};
+    Resources size;
+    Timestamp since; ///< It started, or else was submitted.
+    Timestamp ends;
+    Card card = Card::none;
+    std::string wait; ///< In words that tell nothing of other jobs.
+    unsigned spare_threads = 0;
+};
+
+struct QueueView {
+    slurm::Node node;
+    slurm::Privacy privacy;
+    bool tracks_memory = true;
+    std::optional<Timestamp> reboot;
+    std::vector<QueueViewJob> running;
+    std::vector<QueueViewJob> waiting; ///< The first few of each user, in their order.
+    std::map<Uid, std::size_t> waiting_counts;
+
+    [[nodiscard]] std::size_t waiting_count() const;
+};
+
+/// By node, and under "" for a host that is none. Cards and the reboot are left for the node to add.
+std::map<std::string, QueueView> load_queue_views(const Cluster& cluster);
+
+/// Decoding throws on damage.
+std::string encode_queue_view(const QueueView& queue_view);
+QueueView decode_queue_view(std::string_view text);
+
+} // namespace burro

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "burro/slurm_config/node.hpp"
+
+namespace burro::slurm_config {
+
+/// Slurm's files as a policy wants them.
+struct SlurmFiles {
+    Cluster cluster;
+    FileTexts texts; ///< A file that should not exist is empty.
+    Strings notes;   ///< What the admin should know before applying.
+};
+
+/// The result depends only on the policy, the host and what the site itself wrote. Throws Error.
+SlurmFiles design_files(const Policy& policy, const Host& host, const std::filesystem::path& slurm_conf,
+                        const FileReader& read);
+
+/// The same files with nothing of ours in them.
+FileTexts site_files(const std::filesystem::path& slurm_conf, const FileReader& read);
+
+/// Whether slurm.conf has our edits.
+bool has_our_settings(const std::filesystem::path& slurm_conf, const FileReader& read);
+
+/// Reads files as the site wrote them.
+FileReader site_reader(FileReader read);
+
+} // namespace burro::slurm_config
