@@ -14,6 +14,14 @@ bool is_members(const Job& job) {
     return !job.is_external();
 }
 
+/// The promise by which the job should start.
+const char* promise_to(const Job& job, bool has_gpus, bool is_first_of_its_kind, bool is_first_of_all) {
+    return !has_gpus                                    ? "P5"
+           : job.is_external() || !is_first_of_its_kind ? "P9"
+           : job.is_interactive() || !is_first_of_all   ? "P7"
+                                                        : "P2";
+}
+
 } // namespace
 
 bool Rules::is_within_limits(const Job& job) const {
@@ -135,10 +143,7 @@ std::pair<unsigned, std::string> Rules::due() const {
                     ? surely_spares_all_members(*job)
                     : std::ranges::all_of(firsts, [&](const Job* first) { return surely_spares(*job, *first); });
             if (is_harmless) {
-                return {job->id, !has_gpus                                  ? "P5"
-                                 : job->is_external() || !is_first          ? "P9"
-                                 : job->is_interactive() || !firsts.empty() ? "P7"
-                                                                            : "P2"};
+                return {job->id, promise_to(*job, has_gpus, is_first, firsts.empty())};
             }
         }
         if (is_first && !job->is_external()) {

@@ -56,17 +56,22 @@ passing_external() {
 }
 
 @test "a job that passes keeps its size, however it asks for its tasks" {
-    local job tasks
-    started "$(submit member1 -n 4)"
-    waits "$(submit member2 -n 8 --gres=gpu)" Resources QOSGrpBilling
+    local request job usual
+    size_of() { echo "$(field "$1" NumTasks) $(field "$1" NumCPUs)"; }
     for request in "--gpus=2 --ntasks-per-gpu=1" "-N1 -n2 --ntasks-per-node=4"; do
         # shellcheck disable=SC2086  # several options
-        job=$(submit member1 -t 60 --nice=900000 $request) tasks=$(field "$(submit member1 --hold $request)" NumTasks)
-        started "$job"
-        same "$(field "$job" NumTasks)" "$tasks"
+        job=$(submit member1 $request)
+        started "$job" "$(submit member1 -n 4)"
+        usual=$(size_of "$job")
+        waits "$(submit member2 -n 8 --gres=gpu)" Resources QOSGrpBilling
         scancel "$job"
+        # shellcheck disable=SC2086  # several options
+        job=$(submit member1 --nice=900000 -t 60 $request)
+        started "$job"
+        eventually no_rank_is_lent
+        same "$(size_of "$job")" "$usual"
+        empty_queue
     done
-    eventually no_rank_is_lent
 }
 
 @test "CPU jobs use the idle cores while a member waits for a GPU, and do not delay that job" {

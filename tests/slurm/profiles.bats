@@ -88,6 +88,9 @@ profile() { jq -r .policy.profile /var/lib/burro/cluster.json; }
     refused "still has jobs" member1 burroctl member remove member2
     echo 'profile: public' >/etc/slurm/burro.yaml
     burroctl apply
-    same "$(sacctmgr -nP show association user=member2 format=account | sort | xargs)" "burro-members burro-users"
+    accounts=$(sacctmgr -nP show association user=member2 format=account | sort | xargs)
+    # slurmctld 24.11 may end the job's record as it reconfigures.
+    [[ $(sacct -nX -j "$job") != *RUNNING* ]] || same "$accounts" "burro-members burro-users"
+    has "$accounts" burro-users
     as member2 srun true
 }

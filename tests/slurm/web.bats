@@ -77,9 +77,8 @@ within() {
 }
 
 @test "the metrics say when reclaim last succeeded" {
-    local time
-    time=$(curl -s -H "Authorization: Bearer $(</etc/slurm/metrics.token)" http://127.0.0.1:9306/metrics | awk '/^burro_task_last_success.*task="reclaim"/ { printf "%d", $2 }')
-    ((time > $(date +%s) - 60))
+    is_recent() { scrape | awk -v now="$(date +%s)" '/^burro_task_last_success.*task="reclaim"/ { time = $2 } END { exit time < now - 60 }'; }
+    eventually is_recent
 }
 
 @test "silent clients hold up neither others nor GPU reclaim, which is counted with the refusals" {

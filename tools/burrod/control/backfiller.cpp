@@ -34,6 +34,23 @@ bool needs_change(const Pool& pool, const QueuedJob& job, Rank rank) {
                           : scale.rank_of(job.priority) != rank;
 }
 
+/// Every job gets its own rank, but for those that are `wanted` at another.
+void set_ranks(const Pool& pool, const Queue& queue, const std::map<const QueuedJob*, Rank>& wanted) {
+    int updates = 0;
+    for (const auto& job : queue) {
+        if (!kind_of(pool, job)) {
+            continue;
+        }
+        const auto chosen = wanted.find(&job);
+        const Rank rank = chosen == wanted.end() ? own_rank(pool, job) : chosen->second;
+        const bool is_urgent = chosen != wanted.end() || is_lent(pool.priorities.rank_of(job.priority));
+        if (needs_change(pool, job, rank) &&
+            (is_urgent || (job.state == QueuedJob::State::pending && ++updates <= most_updates))) {
+            change_rank(pool, job, rank);
+        }
+    }
+}
+
 bool lets_any_pass(const Schedule& schedule) {
     return (schedule.claimant && schedule.claimant->passes) ||
            std::ranges::any_of(schedule.starts_now, &Schedule::Start::passes);
@@ -120,19 +137,7 @@ void Backfiller::act(const Pool& pool, const Queue& queue, const Schedule& sched
         }
     }
 
-    int updates = 0;
-    for (const auto& job : queue) {
-        if (!kind_of(pool, job)) {
-            continue;
-        }
-        const auto chosen = wanted.find(&job);
-        const Rank rank = chosen == wanted.end() ? own_rank(pool, job) : chosen->second;
-        const bool is_urgent = chosen != wanted.end() || is_lent(pool.priorities.rank_of(job.priority));
-        if (needs_change(pool, job, rank) &&
-            (is_urgent || (job.state == QueuedJob::State::pending && ++updates <= most_updates))) {
-            change_rank(pool, job, rank);
-        }
-    }
+    set_ranks(pool, queue, wanted);
     if (pool.uses_gang() && member_waits_for_external_memory({pool, queue, now()})) {
         defer_passing_jobs(pool, queue);
     }

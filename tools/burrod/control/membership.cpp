@@ -63,6 +63,15 @@ EnrolmentChange as_stored(const Cluster& cluster, const std::string& roster, con
     return {};
 }
 
+/// What may be done of a change that nobody has asked for. An `apply` that is rolled back must lose no association.
+EnrolmentChange unasked_change(const Cluster& cluster, const std::string& roster, const Person& person,
+                               EnrolmentChange wanted, bool is_applying) {
+    if (is_applying) {
+        wanted.remove.clear();
+    }
+    return cluster.here.is_backup ? as_stored(cluster, roster, person, wanted) : wanted;
+}
+
 } // namespace
 
 Membership::Membership() {
@@ -133,7 +142,10 @@ std::vector<Membership::Outcome> Membership::reconcile(const Cluster& cluster, s
     if (only.empty() && !cluster.here.is_backup) {
         follow_site_limits(cluster, *database, stored);
     }
-    const bool may_be_undone = only.empty() && std::filesystem::exists(paths::unfinished_apply);
+    const bool is_applying = std::filesystem::exists(paths::unfinished_apply);
+    const auto allowed = [&](const std::string& roster, const Person& person, const EnrolmentChange& change) {
+        return only.empty() ? unasked_change(cluster, roster, person, change, is_applying) : change;
+    };
     Rosters next = m_rosters; // its only writer holds m_writing
     std::vector<Outcome> outcomes;
     for (auto& batch : batches) {
@@ -144,11 +156,7 @@ std::vector<Membership::Outcome> Membership::reconcile(const Cluster& cluster, s
             try {
                 Outcome outcome = batch.decide(person, roster);
                 auto& change = outcome.change;
-                if (cluster.here.is_backup && only.empty()) {
-                    change = as_stored(cluster, batch.roster, person, change);
-                } else if (may_be_undone) {
-                    change.remove.clear();
-                }
+                change = allowed(batch.roster, person, change);
                 if (!change.add.empty()) {
                     change.limits = limits_to_carry(cluster, stored[name], change.add);
                 }
