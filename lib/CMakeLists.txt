@@ -6,7 +6,7 @@ target_include_directories(burro_core PUBLIC ${PROJECT_SOURCE_DIR}/include ${PRO
 target_include_directories(burro_core SYSTEM PUBLIC ${SLURM_INCLUDE_DIR})
 target_link_libraries(burro_core
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
-  PRIVATE ${YAML_CPP_LIBRARIES} ZLIB::ZLIB ${MUNGE_LIBRARY} ${SYSTEMD_LIBRARY} ${CMAKE_DL_LIBS})
+  PRIVATE ${YAML_CPP_LIBRARIES} ZLIB::ZLIB ${ACL_LIBRARY} ${MUNGE_LIBRARY} ${SYSTEMD_LIBRARY} ${CMAKE_DL_LIBS})
 
 add_library(burro INTERFACE)
 target_link_libraries(burro INTERFACE burro_core ${SLURM_LIBRARY})

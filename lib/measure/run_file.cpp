@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cstddef>
 #include <memory>
 #include <thread>
 
@@ -20,6 +21,9 @@ struct Stored {
     Run run;
 };
 static_assert(std::is_trivially_copyable_v<Stored>);
+// A slurmstepd of an earlier release may be writing the same record, so no member may move, nor one of theirs.
+static_assert(offsetof(Run, cgroup) == 40 && offsetof(Run, cpu_time) == 624 && offsetof(Run, memory) == 712 &&
+              offsetof(Run, gpus) == 784 && offsetof(Run, spans_nodes) == 2320);
 
 /// A holder that was stopped must not hold up the end of a job.
 bool lock_in_time(const Fd& file) {

@@ -167,7 +167,7 @@ before_controller_starts() {
     job=$(submit guest1 -p main --exclusive -t 30-0 --hold)
     as guest1 scontrol update job "$job" Gres=gpu:1 TimeLimit=40-0
     same "$(field "$job" Account) $(field "$job" QOS) $(field "$job" TimeLimit)" "site normal 40-00:00:00"
-    refused "" guest1 scontrol update job "$job" Partition=batch Account=burro-external QOS=burro-external TimeLimit=5
+    refused_update guest1 "$job" Partition=batch Account=burro-external QOS=burro-external TimeLimit=5
     refused_job "neither can be listed" guest1 -p main,batch
     empty_queue
 }
@@ -197,7 +197,7 @@ before_controller_starts() {
     has "$output" "modify qos burro-external set"
     burroctl apply --yes
     same "$(fingerprint && sacctmgr -nP show qos)" "$before"
-    refused_job "" guest1 --qos=burro-member -t 3-0
+    refused_job "Leave out --qos" guest1 --qos=burro-member -t 3-0
 }
 
 @test "the sharing changes both ways without losing a job" {

@@ -49,7 +49,7 @@ submits_as() { [[ $(field "$(submit "$1" --hold)" Account) == "$2" ]]; }
     eventually submits_as guest2 burro-members
     eventually submits_as member2 burro-external
     refused_job "Leave out --account" member2 -A burro-members
-    refused "" member2 scontrol update job "$(submit member2 --hold)" Account=burro-members
+    refused_update member2 "$(submit member2 --hold)" Account=burro-members
     burroctl apply
     same "$(state "$old") $(field "$old" Account) $(accounts_of member2)" "R burro-members burro-external burro-members"
     empty_queue

@@ -74,8 +74,8 @@ reclaims_a_gpu() {
     fill_disk
     run -1 as newcomer slurm_addme
     has "$output" 'No space left on device'
-    refused_job "" newcomer -t 3-0
-    refused_job "" newcomer -p interactive
+    refused_job "an external job may run for at most 2 days" newcomer -t 3-0
+    refused_job "is for members" newcomer -p interactive
     rm /var/lib/burro/filler
     has "$(as newcomer slurm_addme)" "enrolled as an external user"
     is_restricted newcomer

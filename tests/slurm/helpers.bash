@@ -200,6 +200,18 @@ refused_job() {
     refused "$1" "$2" sbatch --wrap true "${@:3}"
 }
 
+# Usage: refused_update USER JOB CHANGE...   By the plugin, whose reason Slurm 22.05 only logs, or for lack of rights.
+refused_update() {
+    local before output
+    refusals() { grep -c 'job_submit/burro: refused an update' /var/log/slurm/slurmctld.log || true; }
+    before=$(refusals)
+    if output=$(as "$1" scontrol update job "${@:2}" 2>&1); then
+        echo "accepted: ${*:2}"
+        return 1
+    fi
+    (($(refusals) > before)) || has "$output" "Access/permission denied"
+}
+
 # Usage: with_policy YAML   Applies the sandbox's first policy with these lines added.
 with_policy() {
     [[ -f /tmp/first-policy ]] || cp /etc/slurm/burro.yaml /tmp/first-policy

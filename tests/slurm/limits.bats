@@ -8,7 +8,6 @@ teardown() { empty_queue; }
 
 held() { submit "$1" --hold "${@:2}"; }
 update() { as "$1" scontrol update job "${@:2}"; }
-no_update() { refused "" "$1" scontrol update job "${@:2}"; }
 
 @test "Slurm's own commands tell the truth" {
     has "$(scontrol show config | grep DefMemPerCPU)" "= 1000"
@@ -74,9 +73,9 @@ no_update() { refused "" "$1" scontrol update job "${@:2}"; }
         refused_job "Use at most -n 8" "$user" --gpus=2 --cpus-per-gpu=5
         refused_job "Use at most --gres=gpu:2" "$user" -n 3 --gpus-per-task=1
         refused_job "there is 1 node" "$user" -N 2
-        refused_job "" "$user" -n 1 : -n 1
-        refused_job "" "$user" --exclude=burro
-        refused_job "" "$user" --constraint=none-such
+        refused_job "burro: " "$user" -n 1 : -n 1
+        refused_job "Batch job submission failed" "$user" --exclude=burro
+        refused_job "Invalid feature" "$user" --constraint=none-such
     done
     refused_job "Use at most --mem=24000M" member1 --mem=24001
     held member1 -n 20 --overcommit
@@ -128,12 +127,12 @@ no_update() { refused "" "$1" scontrol update job "${@:2}"; }
     for change in TimeLimit=3-0 TimeLimit=UNLIMITED TimeMin=3-0 Partition=interactive Partition=batch,interactive \
         QOS=burro-member QOS=long Account=burro-members Gres=gpu:1 TresPerJob=gres:gpu:1 MinMemoryNode=12001 \
         NumCPUs=9 NumTasks=9 CPUsPerTask=9 NumNodes=2 OverSubscribe=NO CoreSpec=1; do
-        no_update guest1 "$job" "$change"
+        refused_update guest1 "$job" "$change"
     done
-    no_update guest1 "$job" NumCPUs=4 MinMemoryCPU=4000
-    no_update guest1 "$gpu_job" Gres=gpu:0
-    no_update guest1 "$gpu_job" Gres=gpu:3
-    no_update member1 "$(held member1)" Partition=interactive
+    refused_update guest1 "$job" NumCPUs=4 MinMemoryCPU=4000
+    refused_update guest1 "$gpu_job" Gres=gpu:0
+    refused_update guest1 "$gpu_job" Gres=gpu:3
+    refused_update member1 "$(held member1)" Partition=interactive
     same "$(field "$job" TimeLimit) $(field "$job" QOS) $(field "$job" NumCPUs)" "01:00:00 burro-external 1"
 }
 
@@ -157,8 +156,8 @@ no_update() { refused "" "$1" scontrol update job "${@:2}"; }
     started "$job"
     as guest1 scontrol requeuehold "$job"
     await "$job" PD
-    no_update guest1 "$job" TimeLimit=3-0
-    no_update guest1 "$job" Gres=gpu:1
+    refused_update guest1 "$job" TimeLimit=3-0
+    refused_update guest1 "$job" Gres=gpu:1
     scontrol update job "$job" TimeLimit=4-0
     update guest1 "$job" TimeLimit=3-0
     same "$(field "$job" QOS)" burro-external
@@ -168,12 +167,12 @@ no_update() { refused "" "$1" scontrol update job "${@:2}"; }
     local array finished
     array=$(held guest1 --array=1-5)
     update guest1 "${array}_2" TimeLimit=10
-    no_update guest1 "$array" TimeLimit=3-0
+    refused_update guest1 "$array" TimeLimit=3-0
     as guest1 salloc sh -c "scontrol update job \$SLURM_JOB_ID TimeLimit=5"
     finished=$(submit guest1 --wrap true)
     await "$finished" CD
     systemctl restart slurmctld
     eventually scontrol ping
-    no_update guest1 "$finished" TimeLimit=5
+    refused "already finished" guest1 scontrol update job "$finished" TimeLimit=5
     scontrol ping
 }

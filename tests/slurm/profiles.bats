@@ -17,8 +17,8 @@ profile() { jq -r .policy.profile /var/lib/burro/cluster.json; }
     (($(field "$(submit guest1 --begin=now+1hour --gres=gpu)" Priority) > 4 * $(field "$normal" Priority)))
     refused_job "or --qos=long for up to 7 days" guest1 -t 3-0
     refused_job "at most 7 days" guest1 --qos=long -t 8-0
-    refused "" guest1 scontrol update job "$normal" TimeLimit=3-0
-    refused "" guest1 scontrol update job "$long" QOS=normal
+    refused_update guest1 "$normal" TimeLimit=3-0
+    refused_update guest1 "$long" QOS=normal
     as guest1 scontrol update job "$long" TimeLimit=6-0
     as guest1 scontrol update job "$normal" QOS=long TimeLimit=3-0
     same "$(field "$normal" QOS)" burro-long

@@ -1,5 +1,6 @@
 #include "plan.hpp"
 
+#include "burro/host/access_list.hpp"
 #include "burro/host/log.hpp"
 #include "burro/host/process.hpp"
 #include "burro/host_limits/logins.hpp"
@@ -128,7 +129,7 @@ void write_files(std::vector<FileChange> files) {
 
 void set_access(const std::vector<FileChange>& folders, std::string FileChange::* list) {
     for (const auto& folder : folders) {
-        output_of({"setfacl", "--set", folder.*list, folder.path});
+        write_access_list(folder.path, folder.*list);
     }
 }
 

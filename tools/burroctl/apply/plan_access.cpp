@@ -1,7 +1,7 @@
 // Closes the project's folders to all but its members. Only the access list of each top folder changes.
 
 #include "burro/base/error.hpp"
-#include "burro/host/process.hpp"
+#include "burro/host/access_list.hpp"
 #include "burro/host/users.hpp"
 #include "burro/host_limits/logins.hpp"
 #include "burro/host_limits/quotas.hpp"
@@ -42,12 +42,6 @@ std::string to_text(const Acl& acl) {
     return join(entries, ",");
 }
 
-Acl read_acl(const Path& folder) {
-    return parse_acl(split_list(
-        output_of({"getfacl", "--access", "--omit-header", "--numeric", "--no-effective", "--absolute-names", folder}),
-        '\n'));
-}
-
 /// By folder, the former permissions of each entry that we changed. One that we added has none.
 std::map<Path, Acl> read_record() {
     const Strings lines = split_list(read_file(record_file).value_or(std::string(record_header)), '\n');
@@ -69,7 +63,7 @@ std::string obstacle_at(const Path& folder) {
         (::getxattr(folder.c_str(), "system.posix_acl_access", nullptr, 0) < 0 && errno == ENOTSUP)) {
         return "Mount it writable with ACLs, or restrict it on its server and leave it out of disks.project.";
     }
-    return std::filesystem::exists("/usr/bin/setfacl") ? "" : "Install the package acl, and apply again.";
+    return "";
 }
 
 std::set<Path> project_folders(const Pool& pool) {
@@ -152,7 +146,7 @@ void plan_access(const Pool* pool, slurm_config::FileTexts& texts, Plan& plan) {
         if (const std::string remedy = obstacle_at(folder); !remedy.empty()) {
             plan.gaps.push_back({fmt::format("Access to {} cannot be changed.", folder.string()), remedy});
         } else {
-            const Acl present = read_acl(folder);
+            const Acl present = parse_acl(split_list(read_access_list(folder)));
             Acl site = restored(present, former);
             const Acl wanted = folders.contains(folder) ? closed(site, members) : site;
             if (wanted != present) {
