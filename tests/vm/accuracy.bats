@@ -1,4 +1,4 @@
-# sandbox: --vm --suite bookworm
+# sandbox: --vm --sharing timeslice --suite bookworm
 # Figures against workloads that measure themselves. Each test prints its row of the table in docs/efficiency.md.
 
 load ../slurm/helpers

@@ -41,7 +41,7 @@ teardown() { empty_queue; }
 
 @test "with no pool, every user still gets the quota, and logins are left alone" {
     printf '%s\n' 'partitions: {compute: {nodes: all}}' 'disks: {quotas: {/scratch: 20M}}' >"$policy"
-    burroctl apply
+    burroctl apply --yes
     fill guest1 /scratch/first 1
     eventually quota_is guest1 /scratch 20
     run ! fill guest1 /scratch/second 30

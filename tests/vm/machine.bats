@@ -202,7 +202,7 @@ teardown() {
     setquota -u member1 0 0 0 0 /scratch
     systemctl restart burro-machine
     eventually quota_is member1 /scratch 10
-    run repquota -n /scratch
+    run repquota -nv /scratch
     mv /etc/passwd{.good,}
     grep -E "^#$uid .* 10240 " <<<"$output"
 
@@ -226,9 +226,9 @@ teardown() {
     all_run() { (($(pgrep -cx 'yes|cc1plus') == 3)); }
     eventually all_run
     # It starts last, so the others have been heavy for longer by the time of its card.
-    open_terminal hog member1 'sinter -J hog -- sh -c "yes >/dev/null"'
+    open_terminal hog member2 'sinter -J hog -- sh -c "yes >/dev/null"'
     eventually shows hog 'YELLOW CARD'
-    same "$(burroctl card list --json | jq -c 'map([.job, .user, .card])')" "[[$(job_named hog),\"member1\",\"yellow\"]]"
+    same "$(burroctl card list --json | jq -c 'map([.job, .user, .card])')" "[[$(job_named hog),\"member2\",\"yellow\"]]"
     scancel "$(job_named hog)" "$(job_named typist)" "$(job_named builder)"
     systemctl stop hands
     open_terminal idler member1 'sinter -J idler --gres=gpu:1'
