@@ -10,7 +10,7 @@ patience=150
 # Usage: apply_policy [LINE...]   Applies the tests' policy with these lines added.
 apply_policy() {
     printf '%s\n' 'profile: open-project' 'project: {groups: [project]}' 'admins: [member2]' "$@" >"$policy"
-    burroctl apply
+    burroctl apply --yes
 }
 
 # Usage: login USER COMMAND   Runs it in a real login.
