@@ -197,14 +197,14 @@ teardown() {
     quota_is guest2 /scratch 3
 
     # The name service forgets a user, who keeps the quota.
-    uid=$(id -u member2)
-    sed -i.good '/^member2:/d' /etc/passwd
+    uid=$(id -u guest1)
+    sed -i.good '/^guest1:/d' /etc/passwd
     setquota -u member1 0 0 0 0 /scratch
     systemctl restart burro-machine
     eventually quota_is member1 /scratch 10
-    run repquota -nv /scratch
+    run quota -v --show-mntpoint --hide-device -w -u "$uid"
     mv /etc/passwd{.good,}
-    grep -E "^#$uid .* 10240 " <<<"$output"
+    grep -E '/scratch .* 10240 ' <<<"$output"
 
     systemctl stop burro-machine
     setquota -u guest1 0 0 0 0 /scratch
