@@ -5,6 +5,7 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(ACL_LIBRARY acl REQUIRED)
+find_library(CGROUP_LIBRARY cgroup REQUIRED)
 find_library(MUNGE_LIBRARY munge REQUIRED)
 find_library(SYSTEMD_LIBRARY systemd REQUIRED)
 

@@ -18,6 +18,10 @@ endif()
 # Each binary depends only on the libraries that it really calls.
 add_link_options(LINKER:--as-needed LINKER:--gc-sections LINKER:-z,relro LINKER:-z,now)
 
+# Reading these anew for each file would take half of the build's time.
+set(BURRO_COMMON_HEADERS <algorithm> <chrono> <condition_variable> <filesystem> <functional> <future> <map> <optional>
+  <ranges> <set> <sstream> <thread> <variant> <fmt/format.h> <nlohmann/json.hpp>)
+
 # All that is installed, without the tests.
 add_custom_target(product)
 
@@ -30,12 +34,19 @@ function(burro_add_subdirectories dir)
   endforeach()
 endfunction()
 
-# Builds a command from the current folder's sources.
+# Builds a command from the current folder's main.cpp. The other sources are NAME_lib, which the unit tests link too.
 function(burro_command name destination)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  add_executable(${name} ${sources})
+  add_executable(${name} main.cpp)
   target_link_libraries(${name} PRIVATE burro CLI11::CLI11)
-  # See lib/slurm/session.cpp.
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
+  if(sources)
+    add_library(${name}_lib STATIC ${sources})
+    target_link_libraries(${name}_lib PUBLIC burro)
+    target_precompile_headers(${name}_lib REUSE_FROM burro_core)
+    target_link_libraries(${name} PRIVATE ${name}_lib)
+  endif()
+  # See lib/slurm/internals/slurmdbd.cpp.
   target_link_options(${name} PRIVATE LINKER:--export-dynamic-symbol=slurmdbd_msg_type_2_str)
   install(TARGETS ${name} DESTINATION ${destination})
   add_dependencies(product ${name})

@@ -4,9 +4,10 @@ configure_file(build_info.hpp.in ${PROJECT_BINARY_DIR}/include/burro/build_info.
 add_library(burro_core STATIC ${sources})
 target_include_directories(burro_core PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include)
 target_include_directories(burro_core SYSTEM PUBLIC ${SLURM_INCLUDE_DIR})
+target_precompile_headers(burro_core PRIVATE ${BURRO_COMMON_HEADERS})
 target_link_libraries(burro_core
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
-  PRIVATE ${YAML_CPP_LIBRARIES} ZLIB::ZLIB ${ACL_LIBRARY} ${MUNGE_LIBRARY} ${SYSTEMD_LIBRARY} ${CMAKE_DL_LIBS})
+  PRIVATE ${YAML_CPP_LIBRARIES} ZLIB::ZLIB ${ACL_LIBRARY} ${CGROUP_LIBRARY} ${MUNGE_LIBRARY} ${SYSTEMD_LIBRARY} ${CMAKE_DL_LIBS})
 
 add_library(burro INTERFACE)
 target_link_libraries(burro INTERFACE burro_core ${SLURM_LIBRARY})

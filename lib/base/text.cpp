@@ -140,7 +140,7 @@ std::string some_of(const Strings& items, std::size_t most, std::string_view sep
                        items.size() > most ? fmt::format(" and {} more", items.size() - most) : "");
 }
 
-std::string counted(unsigned long long count, std::string_view noun) {
+std::string pluralise(unsigned long long count, std::string_view noun) {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 

@@ -129,12 +129,12 @@ std::string slurm_time(Seconds duration) {
     return seconds >= 86400 ? fmt::format("{}-{}", seconds / 86400, clock) : clock;
 }
 
-std::string spoken(Seconds duration) {
+std::string human_duration(Seconds duration) {
     Strings parts;
     auto left = duration.count();
     for (const auto& unit : time_units) {
         if (unit.name != "week" && left >= unit.seconds) {
-            parts.push_back(counted(static_cast<unsigned long long>(left / unit.seconds), unit.name));
+            parts.push_back(pluralise(static_cast<unsigned long long>(left / unit.seconds), unit.name));
             left %= unit.seconds;
         }
     }

@@ -10,7 +10,8 @@
 namespace burro {
 
 bool takes_summary(const accounting::JobRecord& run) {
-    return run.start && run.end && !run.is_live() && !run.is_pending() && !is_stub(run) && run.state != "RESIZING";
+    return run.start && run.end && !run.is_live() && !run.is_pending() && !is_stub(run) &&
+           run.state != JobState::resizing;
 }
 
 std::optional<Usage> our_summary(const accounting::JobRecord& run) {
@@ -24,11 +25,11 @@ std::optional<Usage> our_summary(const accounting::JobRecord& run) {
 
 std::vector<accounting::JobRecord> whole_runs(std::vector<accounting::JobRecord> records) {
     std::ranges::stable_sort(records, {}, [](const accounting::JobRecord& record) {
-        return std::tuple(record.id, record.submit, record.state != "RESIZING");
+        return std::tuple(record.id, record.submit, record.state != JobState::resizing);
     });
     std::vector<accounting::JobRecord> runs;
     for (auto& record : records) {
-        if (!runs.empty() && runs.back().id == record.id && runs.back().state == "RESIZING") {
+        if (!runs.empty() && runs.back().id == record.id && runs.back().state == JobState::resizing) {
             const auto& before = runs.back();
             record.start = before.start;
             record.nodes = before.nodes;

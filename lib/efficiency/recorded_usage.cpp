@@ -25,7 +25,7 @@ bool has_figures(const StepRecord& step) {
 void add_cpu_time(NodeUsage& node, const JobRecord& job, Steps steps) {
     // A failed node never reports its steps, so the others' sum would be too low.
     if (std::ranges::none_of(steps, has_figures) ||
-        (job.state == "NODE_FAIL" && !std::ranges::all_of(steps, has_figures))) {
+        (job.state == JobState::node_fail && !std::ranges::all_of(steps, has_figures))) {
         return;
     }
     FractionalSeconds user{};
@@ -127,6 +127,28 @@ void add_gpus(NodeUsage& node, unsigned count, Steps steps) {
                          .peak_memory = memory ? std::optional(to_bytes(memory->likely)) : std::nullopt});
 }
 
+bool has_gpu_figures(const NodeUsage& node) {
+    return std::ranges::any_of(node.gpus, [](const GpuUsage& gpu) { return gpu.utilisation || gpu.peak_memory; });
+}
+
+/// Slurm's figures are of the whole allocation, so they can only join those of all nodes together.
+NodeUsage as_one_node(const Usage& usage, const JobRecord& job) {
+    if (usage.nodes.size() == 1) {
+        return usage.nodes.front();
+    }
+    NodeUsage whole{.name = job.nodes,
+                    .cpus = job.cpus,
+                    .allocated_memory = job.memory,
+                    .peak_memory = total(usage, &NodeUsage::peak_memory),
+                    .cpu_time = total(usage, &NodeUsage::cpu_time),
+                    .user_time = total(usage, &NodeUsage::user_time),
+                    .system_time = total(usage, &NodeUsage::system_time)};
+    for (const auto& node : usage.nodes) {
+        whole.gpus.insert(whole.gpus.end(), node.gpus.begin(), node.gpus.end());
+    }
+    return whole;
+}
+
 } // namespace
 
 std::optional<Usage> usage_from_summary(const JobRecord& job) {
@@ -159,6 +181,44 @@ Usage usage_from_steps(const JobRecord& job) {
         add_gpus(node, job.gpus, *job.steps);
     }
     return {UsageSource::slurm, job.running_time, job.suspended_time, {node}};
+}
+
+bool has_gaps(const Usage& measured, const JobRecord& job, Wanted wanted) {
+    return (wanted.cpu && !total(measured, &NodeUsage::cpu_time)) ||
+           (wanted.memory && !total(measured, &NodeUsage::peak_memory)) ||
+           (wanted.gpus && job.gpus > 0 && std::ranges::none_of(measured.nodes, has_gpu_figures));
+}
+
+Usage with_slurms_figures(Usage measured, const JobRecord& job) {
+    Usage slurms = usage_from_steps(job);
+    NodeUsage& theirs = slurms.nodes.front();
+    // Slurm tells these apart only when a step ends.
+    if (job.is_live()) {
+        theirs.user_time = theirs.system_time = std::nullopt;
+    }
+    if (measured.nodes.empty()) {
+        slurms.breakdown = std::move(measured.breakdown);
+        slurms.running_time = slurms.breakdown.empty() || job.is_live() ? slurms.running_time : measured.running_time;
+        return slurms;
+    }
+    NodeUsage whole = as_one_node(measured, job);
+    if (!whole.cpu_time && theirs.cpu_time) {
+        std::tie(whole.cpu_time, whole.user_time, whole.system_time) =
+            std::tie(theirs.cpu_time, theirs.user_time, theirs.system_time);
+        measured.has_slurms_figures = true;
+    }
+    if (!whole.peak_memory && theirs.peak_memory) {
+        whole.peak_memory = theirs.peak_memory;
+        measured.has_slurms_figures = true;
+    }
+    if (!has_gpu_figures(whole) && !theirs.gpus.empty()) {
+        whole.gpus = theirs.gpus;
+        measured.has_slurms_figures = true;
+    }
+    if (measured.has_slurms_figures) {
+        measured.nodes = {std::move(whole)};
+    }
+    return measured;
 }
 
 } // namespace burro::accounting

@@ -1,10 +1,6 @@
 #include "burro/host/kernel_files.hpp"
 
-#include "burro/base/error.hpp"
 #include "burro/base/text.hpp"
-
-#include <fcntl.h>
-#include <unistd.h>
 
 namespace burro {
 
@@ -16,14 +12,7 @@ std::string read_kernel_file(const Path& file) {
     }
 }
 
-void write_kernel_file(const Path& file, const std::string& value) {
-    const Fd opened(::open(file.c_str(), O_WRONLY | O_CLOEXEC));
-    if ((!opened || ::write(opened.get(), value.data(), value.size()) < 0) && errno != ENOENT && errno != ENODEV) {
-        throw_errno("cannot write {} to {}", value, file.string());
-    }
-}
-
-std::optional<std::uint64_t> figure(std::string_view text, std::string_view key) {
+std::optional<std::uint64_t> number_in(std::string_view text, std::string_view key) {
     constexpr std::string_view separators = " \t\n=:";
     for (bool is_next = key.empty(); !text.empty();) {
         const auto word = text.substr(0, text.find_first_of(separators));

@@ -84,7 +84,7 @@ ProcessResult run_process(const Strings& command, const ProcessOptions& options)
         throw_errno("cannot wait for {}", command.front());
     }
     if (late) {
-        throw Error("{} did not finish within {}", command.front(), spoken(options.timeout));
+        throw Error("{} did not finish within {}", command.front(), human_duration(options.timeout));
     }
     return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), content_of(out), content_of(err)};
 }

@@ -11,7 +11,7 @@ namespace burro {
 namespace {
 
 User to_value(const passwd& entry) {
-    return {Uid{entry.pw_uid}, Gid{entry.pw_gid}, entry.pw_name, std::string(view(entry.pw_shell))};
+    return {Uid{entry.pw_uid}, Gid{entry.pw_gid}, entry.pw_name, std::string(or_empty(entry.pw_shell))};
 }
 
 Group to_value(const group& entry) {

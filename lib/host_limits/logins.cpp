@@ -21,7 +21,7 @@ Uid first_person() {
     constexpr std::uint32_t usual = 1000;
     for (const auto& line : split_list(read_file("/etc/login.defs").value_or(""), '\n')) {
         if (line.starts_with("UID_MIN")) {
-            return Uid{static_cast<std::uint32_t>(figure(line, "UID_MIN").value_or(usual))};
+            return Uid{static_cast<std::uint32_t>(number_in(line, "UID_MIN").value_or(usual))};
         }
     }
     return Uid{usual};
@@ -78,25 +78,29 @@ std::set<Uid> Exempt::all() const {
     return users;
 }
 
-std::map<Uid, Path> login_slices() {
-    std::map<Uid, Path> slices;
-    for (const auto& [uid, folder] : numbered_folders(cgroup_root / "user.slice", "user-", ".slice")) {
-        slices[Uid{uid}] = folder;
+std::map<Uid, Cgroup> login_slices() {
+    std::map<Uid, Cgroup> slices;
+    const auto all = Cgroup::named("user.slice");
+    for (auto& slice : all ? all->children() : std::vector<Cgroup>{}) {
+        const std::string name = slice.folder().stem();
+        if (const auto uid = parse_number<std::uint32_t>(name.starts_with("user-") ? name.substr(5) : "")) {
+            slices.emplace(Uid{*uid}, std::move(slice));
+        }
     }
     return slices;
 }
 
-Bytes memory_held(const Path& slice) {
-    const std::string stat = read_kernel_file(slice / "memory.stat");
+Bytes memory_held(const Cgroup& slice) {
+    const std::string stat = slice.text("memory.stat");
     std::uint64_t held = 0;
     for (const char* kind : {"anon", "shmem", "pagetables", "kernel_stack", "slab_unreclaimable"}) {
-        held += figure(stat, kind).value_or(0);
+        held += number_in(stat, kind).value_or(0);
     }
     return {held};
 }
 
 std::optional<Bytes> applied_login_memory() {
-    const auto limit = figure(read_file(login_limits_file).value_or(""), "MemoryMax");
+    const auto limit = number_in(read_file(login_limits_file).value_or(""), "MemoryMax");
     return limit ? std::optional(Bytes{*limit}) : std::nullopt;
 }
 

@@ -6,30 +6,20 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
+#include <systemd/sd-daemon.h>
 #include <unistd.h>
+
+#include <algorithm>
 
 namespace burro::host_limits {
 
-namespace fs = std::filesystem;
-
 bool has_systemd() {
-    return fs::exists("/run/systemd/system") && fs::exists(cgroup_root / "cgroup.controllers");
+    const auto root = Cgroup::named("");
+    return ::sd_booted() > 0 && root && !root->text("cgroup.controllers").empty();
 }
 
 Bytes physical_memory() {
     return {static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE))};
-}
-
-std::map<JobId, Path> job_cgroups() {
-    std::map<JobId, Path> jobs;
-    for (const auto& scope : fs::directory_iterator(cgroup_root / "system.slice")) {
-        if (scope.path().string().ends_with("slurmstepd.scope")) {
-            for (const auto& [id, folder] : numbered_folders(scope.path(), "job_")) {
-                jobs[JobId{id}] = folder;
-            }
-        }
-    }
-    return jobs;
 }
 
 Process process_of(std::uint32_t pid) {
@@ -45,21 +35,9 @@ Process process_of(std::uint32_t pid) {
     return process;
 }
 
-std::vector<Process> processes_in(const Path& cgroup) {
+std::vector<Process> processes_in(const Cgroup& cgroup) {
     std::vector<Process> processes;
-    for (std::vector<Path> folders{cgroup}; !folders.empty();) {
-        const Path folder = std::move(folders.back());
-        folders.pop_back();
-        for (const auto& pid : split_list(read_kernel_file(folder / "cgroup.procs"), '\n')) {
-            processes.push_back(process_of(parse_number<std::uint32_t>(pid).value_or(0)));
-        }
-        std::error_code gone;
-        for (const auto& entry : fs::directory_iterator(folder, gone)) {
-            if (entry.is_directory(gone)) {
-                folders.push_back(entry.path());
-            }
-        }
-    }
+    std::ranges::transform(cgroup.processes(), std::back_inserter(processes), process_of);
     return processes;
 }
 

@@ -3,6 +3,7 @@
 #include "burro/host/users.hpp"
 #include "burro/host_limits/logins.hpp"
 #include "burro/host_limits/quotas.hpp"
+#include "burro/ipc/paths.hpp"
 #include "burro/ipc/published.hpp"
 
 #include <algorithm>
@@ -33,10 +34,10 @@ std::set<Uid> expected_users(const Pool& pool) {
 } // namespace
 
 QuotaKeeper::QuotaKeeper() {
-    std::istringstream text(read_file(record_file).value_or(std::string(record_header)));
+    std::istringstream text(read_file(paths::quotas()).value_or(std::string(record_header)));
     std::string line;
     if (!std::getline(text, line) || line != record_header) {
-        throw Error("{} is damaged, or from a later release", record_file.string());
+        throw Error("{} is damaged, or from a later release", paths::quotas().string());
     }
     std::uint32_t uid = 0;
     for (Quota site; text >> uid >> site.soft.count >> site.hard.count >> std::ws && std::getline(text, line);) {
@@ -53,9 +54,9 @@ void QuotaKeeper::save() const {
         }
     }
     if (lines.empty()) {
-        std::filesystem::remove(record_file);
+        std::filesystem::remove(paths::quotas());
     } else {
-        write_atomically(record_file, fmt::format("{}\n{}", record_header, lines));
+        write_atomically(paths::quotas(), fmt::format("{}\n{}", record_header, lines));
     }
 }
 
@@ -101,7 +102,7 @@ std::map<Uid, Bytes> QuotaKeeper::wanted(const Pool& pool, const Disk& disk,
     return quotas;
 }
 
-void QuotaKeeper::settle(const Path& mount_point, const std::map<Uid, Bytes>& wanted,
+void QuotaKeeper::update(const Path& mount_point, const std::map<Uid, Bytes>& wanted,
                          std::map<Uid, QuotaAccount> accounts) {
     auto& records = m_records[mount_point];
     bool has_news = false;
@@ -116,7 +117,7 @@ void QuotaKeeper::settle(const Path& mount_point, const std::map<Uid, Bytes>& wa
         has_news = records.try_emplace(uid, Record{accounts[uid].quota}).second || has_news;
     }
     // The site's quota is on disk before ours replaces it.
-    if (has_news || (!records.empty() && !std::filesystem::exists(record_file))) {
+    if (has_news || (!records.empty() && !std::filesystem::exists(paths::quotas()))) {
         save();
     }
     for (auto& [uid, record] : records) {
@@ -131,13 +132,13 @@ void QuotaKeeper::settle(const Path& mount_point, const std::map<Uid, Bytes>& wa
     }
 }
 
-void QuotaKeeper::settle(const Pool& pool) {
+void QuotaKeeper::update(const Pool& pool) {
     const auto disks = disks_of(pool);
     release_all_but(disks);
     for (const auto& disk : disks) {
         if (missing_quota_support(disk.mount_point).empty()) {
             const auto accounts = read_quotas(disk.mount_point);
-            settle(disk.mount_point, wanted(pool, disk, accounts), accounts);
+            update(disk.mount_point, wanted(pool, disk, accounts), accounts);
         }
     }
 }
@@ -147,7 +148,7 @@ void QuotaKeeper::release_all_but(const std::vector<Disk>& disks) {
         // A disk that is not mounted keeps its records until it is back.
         if (!records.empty() && std::ranges::count(disks, mount_point, &Disk::mount_point) == 0 &&
             is_mount_point(mount_point) && missing_quota_support(mount_point).empty()) {
-            settle(mount_point, {}, read_quotas(mount_point));
+            update(mount_point, {}, read_quotas(mount_point));
         }
     }
 }

@@ -1,6 +1,6 @@
 // The part of reboot.hpp that needs no libslurm, and so can be linked into the plugin.
 
-#include "burro/host_limits/processes.hpp"
+#include "burro/host/kernel_files.hpp"
 #include "burro/host_limits/reboot.hpp"
 #include "burro/ipc/paths.hpp"
 
@@ -12,40 +12,26 @@
 namespace burro::host_limits {
 namespace {
 
-Timestamp time_after(const std::string& text, std::string_view key, std::uint64_t per_second = 1) {
-    return Timestamp{Seconds{figure(text, key).value_or(0) / per_second}};
+Timestamp time_after(const std::string& text, std::string_view key) {
+    return Timestamp{Seconds{number_in(text, key).value_or(0)}};
 }
 
 } // namespace
 
-std::optional<ScheduledShutdown> scheduled_shutdown() {
-    const std::string text = read_file("/run/systemd/shutdown/scheduled").value_or("");
-    ScheduledShutdown shutdown{time_after(text, "USEC", 1'000'000)};
-    for (const auto line : split(text, '\n')) {
-        if (line.starts_with("MODE=dry-")) {
-            return std::nullopt;
-        }
-        if (line.starts_with("TTY=")) {
-            shutdown.terminal = line.substr(4);
-        }
-    }
-    return shutdown.time == Timestamp{} ? std::nullopt : std::optional(shutdown);
+Path reboot_notice_of(const Cluster& cluster, const Pool& pool) {
+    return pool.machine.name == cluster.here.node ? paths::reboot_notice()
+                                                  : paths::control_dir() / ("reboot." + pool.policy.pool);
 }
 
-std::string reboot_notice_of(const Cluster& cluster, const Pool& pool) {
-    return pool.machine.name == cluster.here.node ? own_reboot_notice
-                                                  : fmt::format("{}/reboot.{}", paths::control_dir, pool.policy.pool);
-}
-
-std::optional<Reboot> published_reboot(const std::string& notice_file) {
+std::optional<Reboot> published_reboot(const Path& notice_file) {
     const std::string text = read_kernel_file(notice_file);
-    if (figure(text, "format") != 1U) {
+    if (number_in(text, "format") != 1U) {
         return std::nullopt;
     }
     return Reboot{time_after(text, "time"), time_after(text, "start"), time_after(text, "end")};
 }
 
-void publish_reboot(const std::optional<Reboot>& reboot, const std::string& notice_file) {
+void publish_reboot(const std::optional<Reboot>& reboot, const Path& notice_file) {
     if (!reboot) {
         std::filesystem::remove(notice_file);
         return;

@@ -1,18 +1,13 @@
 #include "burro/ipc/caller_classes.hpp"
 
-#include "burro/ipc/control_client.hpp"
+#include "burro/ipc/control_requests.hpp"
 
 namespace burro {
 
 CallerClasses::CallerClasses() {
     try {
-        const Strings lines = split_list(control::ask(control::who_am_i, std::chrono::seconds{2}), '\n');
-        m_classes.emplace();
-        for (const auto& line : lines) {
-            (*m_classes)[line.substr(0, line.find(' '))] =
-                line.ends_with(control::is_member) ? UserClass::member : UserClass::external;
-        }
-    } catch (const Unreachable&) {
+        m_classes = control::ask(control::who_am_i, {}, Seconds{2});
+    } catch (const Error&) {
         m_classes.reset();
     }
 }

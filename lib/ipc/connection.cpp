@@ -1,6 +1,7 @@
 #include "connection.hpp"
 
 #include "burro/host/log.hpp"
+#include "burro/ipc/message.hpp"
 
 #include <poll.h>
 #include <sys/socket.h>
@@ -12,10 +13,6 @@ namespace burro::connection {
 namespace {
 
 using namespace std::chrono_literals;
-
-// The first byte of a reply.
-constexpr char success_mark = '+';
-constexpr char failure_mark = '-';
 
 void converse(const Conversation& conversation, const Fd& connection) noexcept {
     try {
@@ -79,22 +76,19 @@ std::string receive_message(const Fd& socket, std::size_t limit, Clock::time_poi
     return message;
 }
 
-std::string outcome_of(const std::function<std::string()>& work) {
+std::string reply_of(const std::function<std::string()>& work) {
     try {
-        return success_mark + work();
+        return work();
     } catch (const std::exception& error) {
-        return failure_mark + std::string(error.what());
+        return failure_reply(error.what());
     }
 }
 
-std::string outcome_in(std::string_view reply, std::string_view server) {
+std::string checked_reply(std::string reply, std::string_view server) {
     if (reply.empty()) {
         throw Unreachable("burrod closed the connection on {} without an answer", server);
     }
-    if (reply.front() != success_mark) {
-        throw Error("{}", reply.substr(1));
-    }
-    return std::string(reply.substr(1));
+    return reply;
 }
 
 std::shared_ptr<void> ConnectionCounts::admit(const std::string& client) {

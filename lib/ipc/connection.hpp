@@ -23,10 +23,10 @@ std::string receive_bytes(const Fd& socket, std::size_t most, Clock::time_point 
 /// Throws Error past the limit.
 std::string receive_message(const Fd& socket, std::size_t limit, Clock::time_point deadline);
 
-/// A reply that carries what `work` returns, or why it failed.
-std::string outcome_of(const std::function<std::string()>& work);
-/// Returns the one, and throws the other as Error.
-std::string outcome_in(std::string_view reply, std::string_view server);
+/// The reply that `work` returns, or one that says why it failed.
+std::string reply_of(const std::function<std::string()>& work);
+/// Throws Unreachable if it is empty.
+std::string checked_reply(std::string reply, std::string_view server);
 
 class ConnectionCounts : public std::enable_shared_from_this<ConnectionCounts> {
 public:

@@ -1,6 +1,7 @@
 #include "burro/ipc/event_counter.hpp"
 
 #include "burro/host/file.hpp"
+#include "burro/ipc/paths.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -13,12 +14,13 @@ namespace burro {
 namespace {
 
 /// In the order of EventCounter. slurmctld runs as the owner of `burrod control`'s folder.
-constexpr std::array files{"/run/burrod-control/requeued.v1",     "/run/burrod-control/cancelled.v1",
-                           "/run/burrod-control/refused-jobs.v1", "/run/burrod-control/refused-updates.v1",
-                           "/run/burro-machine/yellow-cards.v1",  "/run/burro-machine/red-cards.v1"};
+constexpr std::array files{"burrod-control/requeued.v1",     "burrod-control/cancelled.v1",
+                           "burrod-control/refused-jobs.v1", "burrod-control/refused-updates.v1",
+                           "burro-machine/yellow-cards.v1",  "burro-machine/red-cards.v1"};
 
 Fd open_file(EventCounter counter, int flags) {
-    return Fd(::open(files.at(static_cast<std::size_t>(counter)), flags | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0644));
+    return Fd(::open(paths::run_dir(files.at(static_cast<std::size_t>(counter))).c_str(),
+                     flags | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0644));
 }
 
 std::uint64_t read_count(const Fd& file) {

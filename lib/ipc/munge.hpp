@@ -12,7 +12,7 @@ namespace burro {
 inline constexpr std::size_t nonce_size = 32;
 std::string make_nonce();
 
-/// `occasion` ties the message to one use. Only `reader`, if given, can open it. Throws Error if munged fails.
+/// `purpose` ties the message to one use. Only `reader`, if given, can open it. Throws Error if munged fails.
 std::string to_credentials(const std::string& munge_socket, std::string_view message, std::string_view purpose,
                            std::optional<Uid> reader);
 
@@ -21,7 +21,7 @@ struct VerifiedMessage {
     std::string message;
 };
 
-/// Throws Error unless all of it is genuine, of one sender and for this occasion.
+/// Throws Error unless all of it is genuine, of one sender and for this purpose.
 VerifiedMessage from_credentials(const std::string& munge_socket, std::string_view encoded, std::string_view purpose);
 
 } // namespace burro

@@ -32,7 +32,7 @@ bool is_signalled_within(Seconds time) {
 } // namespace
 
 PeriodicTasks::PeriodicTasks(std::string daemon)
-    : m_daemon(std::move(daemon)), m_cluster(paths::cluster_snapshot, published_cluster) {
+    : m_daemon(std::move(daemon)), m_cluster(paths::cluster_snapshot(), published_cluster) {
     ::sem_init(&stop_signals, 0, 0);
     std::signal(SIGPIPE, SIG_IGN);
     for (const int signal : {SIGTERM, SIGINT}) {

@@ -85,7 +85,7 @@ void answer(const Fd& client, const std::string& munge_socket, std::shared_ptr<v
     send_bytes(client, nonces, deadline);
     nonces += receive_bytes(client, nonce_size, deadline);
     std::optional<Uid> caller;
-    const auto reply = outcome_of([&] {
+    const auto reply = reply_of([&] {
         const auto request = from_credentials(munge_socket, receive_message(client, encoded_request_limit, deadline),
                                               "request " + nonces);
         caller = request.sender;
@@ -101,7 +101,7 @@ void answer(const Fd& client, const std::string& munge_socket, std::shared_ptr<v
 
 } // namespace
 
-std::string ask(const RemoteServer& server, std::string_view request, std::chrono::milliseconds timeout) {
+std::string exchange(const RemoteServer& server, std::string_view request, std::chrono::milliseconds timeout) {
     if (request.size() > request_limit) {
         throw Error("the request is larger than the limit of {} KiB", request_limit / 1024);
     }
@@ -127,7 +127,7 @@ std::string ask(const RemoteServer& server, std::string_view request, std::chron
         throw Unreachable("what listens on {} is not burrod: it runs as uid {}, not as SlurmUser", place,
                           raw(reply.sender));
     }
-    return outcome_in(reply.message, place);
+    return checked_reply(std::move(reply.message), place);
 }
 
 void serve(std::uint16_t port, const std::string& munge_socket, const RequestHandler& handler,

@@ -9,23 +9,23 @@ namespace burro {
 namespace {
 
 template <typename Value>
-std::optional<Value> read_snapshot(const char* path, Value (*decode)(std::string_view)) {
+std::optional<Value> read_snapshot(const Path& path, Value (*decode)(std::string_view)) {
     const auto text = read_file(path);
     try {
         return text ? std::optional(decode(*text)) : std::nullopt;
     } catch (const std::exception& error) {
-        throw Error("{} is damaged, and `burroctl apply` writes it again: {}", path, error.what());
+        throw Error("{} is damaged, and `burroctl apply` writes it again: {}", path.string(), error.what());
     }
 }
 
 } // namespace
 
 std::optional<Cluster> published_cluster() {
-    return read_snapshot(paths::cluster_snapshot, decode_cluster);
+    return read_snapshot(paths::cluster_snapshot(), decode_cluster);
 }
 
 std::optional<Rosters> published_rosters() {
-    return read_snapshot(paths::roster_snapshot, decode_rosters);
+    return read_snapshot(paths::roster_snapshot(), decode_rosters);
 }
 
 std::optional<Pool> published_pool() {

@@ -31,7 +31,7 @@ Fd open_socket(const Path& path, int (*attach)(int, const sockaddr*, socklen_t),
 
 } // namespace
 
-std::string ask(const Path& socket, std::string_view request, std::chrono::milliseconds timeout) {
+std::string exchange(const Path& socket, std::string_view request, std::chrono::milliseconds timeout) {
     const auto deadline = Clock::now() + timeout;
     std::string reply;
     try {
@@ -41,7 +41,7 @@ std::string ask(const Path& socket, std::string_view request, std::chrono::milli
     } catch (const std::system_error& error) {
         throw Unreachable("burrod does not answer on {}: {}", socket.string(), error.code().message());
     }
-    return outcome_in(reply, socket.native());
+    return checked_reply(std::move(reply), socket.native());
 }
 
 void serve(const Path& socket, const RequestHandler& handler) {
@@ -60,7 +60,7 @@ void serve(const Path& socket, const RequestHandler& handler) {
             }
             const auto place = users->admit(std::to_string(peer.uid));
             return !place ? Conversation{} : [&handler, place, caller = Uid{peer.uid}](const Fd& client) {
-                const auto reply = outcome_of([&] {
+                const auto reply = reply_of([&] {
                     return handler(caller, receive_message(client, request_limit, Clock::now() + client_patience));
                 });
                 send_message(client, reply, Clock::now() + client_patience);

@@ -1,6 +1,7 @@
 #include "burro/ipc/task_health.hpp"
 
 #include "burro/host/file.hpp"
+#include "burro/ipc/paths.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -10,7 +11,7 @@ namespace {
 using Json = nlohmann::json;
 
 Path file_of(const std::string& daemon) {
-    return Path("/run") / daemon / "tasks.json";
+    return paths::run_dir(daemon) / "tasks.json";
 }
 
 long seconds_of(Timestamp time) {

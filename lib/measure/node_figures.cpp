@@ -1,6 +1,6 @@
 #include "burro/measure/node_figures.hpp"
 
-#include "burro/ipc/node_relay.hpp"
+#include "burro/ipc/control_requests.hpp"
 #include "burro/ipc/published.hpp"
 #include "burro/ipc/socket.hpp"
 #include "burro/measure/node_client.hpp"
@@ -15,18 +15,11 @@ using accounting::JobRecord;
 constexpr std::size_t jobs_per_request = 50'000;
 constexpr std::size_t jobs_per_relayed_request = 1000;
 
-std::string id_list(std::span<const JobId> jobs) {
-    std::string list;
-    for (const auto job : jobs) {
-        list += fmt::format(" {}", raw(job));
-    }
-    return list;
-}
-
 template <typename Action>
 void in_batches(std::span<const JobId> jobs, std::size_t size, const Action& action) {
     for (std::size_t first = 0; first < jobs.size(); first += size) {
-        action(jobs.subspan(first, std::min(size, jobs.size() - first)));
+        const auto batch = jobs.subspan(first, std::min(size, jobs.size() - first));
+        action(std::vector(batch.begin(), batch.end()));
     }
 }
 
@@ -58,33 +51,33 @@ NodeFigures::NodeFigures(std::span<const JobRecord* const> runs) {
     }
 }
 
-void NodeFigures::add(std::string_view lines, const std::string& node) {
-    for (auto& measurement : decode_measurements(lines, node)) {
+void NodeFigures::add(std::vector<Measurement> measurements) {
+    for (auto& measurement : measurements) {
         m_measurements.emplace(measurement.job, std::move(measurement));
     }
 }
 
-void NodeFigures::ask_this_node(const std::vector<JobId>& jobs, const std::string& node) {
-    in_batches(jobs, jobs_per_request, [&](auto batch) { add(ask_node(usage_verb + id_list(batch)), node); });
+void NodeFigures::ask_this_node(const std::vector<JobId>& jobs, const std::string& name) {
+    try {
+        in_batches(jobs, jobs_per_request,
+                   [&](const auto& batch) { add(on_node(node::ask(node::measurements, batch), name)); });
+    } catch (const Error&) { // NOLINT(bugprone-empty-catch): Slurm's own figures stand in
+    }
 }
 
 void NodeFigures::ask_other_nodes(const std::map<std::string, std::vector<JobId>>& jobs) {
-    NodeTexts lists;
-    std::size_t size = 0;
+    ByNode<std::vector<JobId>> lists;
+    std::size_t count = 0;
     const auto send = [&] {
-        for (const auto& [node, lines] : relay::paired(relay::call(figures_verb, relay::flattened(lists)))) {
-            add(lines, node);
-        }
-        lists.clear();
-        size = 0;
+        add(control::ask_primary(control::measurements, std::exchange(lists, {})));
+        count = 0;
     };
     for (const auto& entry : jobs) {
-        const auto& node = entry.first;
-        in_batches(entry.second, jobs_per_relayed_request, [&](auto batch) {
-            if (lists.contains(node) || size > request_limit / 2) {
+        in_batches(entry.second, jobs_per_relayed_request, [&](const auto& batch) {
+            if (lists.contains(entry.first) || count > jobs_per_request / 2) {
                 send();
             }
-            size += node.size() + (lists[node] = id_list(batch)).size();
+            count += (lists[entry.first] = batch).size() + entry.first.size();
         });
     }
     if (!lists.empty()) {

@@ -1,6 +1,7 @@
 #include "burro/measure/run_file.hpp"
 
 #include "burro/base/error.hpp"
+#include "burro/ipc/paths.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -42,17 +43,17 @@ void unlock(const Fd* file) {
 }
 
 Fd open_runs_dir() {
-    const Path parent = Path(runs_dir).parent_path();
-    // slurmstepd has the job's umask, and users must reach the socket in here.
-    if (::mkdir(parent.c_str(), 0) == 0) {
-        ::chmod(parent.c_str(), 0755);
+    const Path runs = paths::runs_dir();
+    // slurmstepd has the job's umask, and users must reach the socket beside it.
+    if (::mkdir(runs.parent_path().c_str(), 0) == 0) {
+        ::chmod(runs.parent_path().c_str(), 0755);
     }
-    if (::mkdir(runs_dir, 0) == 0) {
-        ::chmod(runs_dir, 0700);
+    if (::mkdir(runs.c_str(), 0) == 0) {
+        ::chmod(runs.c_str(), 0700);
     }
-    Fd folder(::open(runs_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    Fd folder(::open(runs.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
     if (!folder) {
-        throw_errno("cannot open {}", runs_dir);
+        throw_errno("cannot open {}", runs.string());
     }
     return folder;
 }
@@ -60,7 +61,7 @@ Fd open_runs_dir() {
 } // namespace
 
 Path RunFile::path_of(JobId job, std::uint64_t cgroup_id) {
-    return Path(runs_dir) / fmt::format("{}.{}", raw(job), cgroup_id);
+    return paths::runs_dir() / fmt::format("{}.{}", raw(job), cgroup_id);
 }
 
 Path RunFile::waited_path_of(JobId job, unsigned restarts) {
@@ -85,19 +86,19 @@ std::optional<RunFile> RunFile::open(const Path& path, IfMissing if_missing) {
 
 Run RunFile::update(const std::function<void(Run&)>& change) const {
     if (!lock_in_time(m_file)) {
-        throw Error("the job's file in {} stays locked", runs_dir);
+        throw Error("the job's file in {} stays locked", paths::runs_dir().string());
     }
     const std::unique_ptr<const Fd, void (*)(const Fd*)> lock(&m_file, unlock);
     Stored stored;
     if (::pread(m_file.get(), &stored, sizeof stored, 0) < 0) {
-        throw_errno("cannot read the job's file in {}", runs_dir);
+        throw_errno("cannot read the job's file in {}", paths::runs_dir().string());
     }
     if (stored.format != Stored{}.format) {
-        throw Error("the job's file in {} has the unknown format {}", runs_dir, stored.format);
+        throw Error("the job's file in {} has the unknown format {}", paths::runs_dir().string(), stored.format);
     }
     change(stored.run);
     if (::pwrite(m_file.get(), &stored, sizeof stored, 0) != sizeof stored) {
-        throw_errno("cannot write the job's file in {}", runs_dir);
+        throw_errno("cannot write the job's file in {}", paths::runs_dir().string());
     }
     return stored.run;
 }

@@ -52,14 +52,14 @@ void Page::Trace::add(WallTime from, WallTime until, std::optional<double> value
 
 void Page::set(QueueView queue_view, WallTime when) {
     m_queue_view = std::move(queue_view);
-    m_board_time = when;
+    m_queue_time = when;
     m_running.clear();
     for (std::size_t i = 0; i < m_queue_view.running.size(); ++i) {
         m_running[m_queue_view.running[i].id] = i;
     }
 }
 
-void Page::follow(Job& job, const JobReading& reading, const Readings& readings) {
+void Page::follow(TracedJob& job, const JobReading& reading, const Readings& readings) {
     static const QueueViewJob unknown;
     const auto known = m_running.find(reading.job);
     const QueueViewJob& entry = known == m_running.end() ? unknown : m_queue_view.running[known->second];
@@ -77,11 +77,11 @@ void Page::follow(Job& job, const JobReading& reading, const Readings& readings)
 }
 
 void Page::add(Readings readings) {
-    std::map<JobId, Job> jobs;
+    std::map<JobId, TracedJob> jobs;
     FractionalSeconds cpu_time{};
     Bytes memory;
     for (const auto& reading : readings.jobs) {
-        Job& job = jobs[reading.job];
+        TracedJob& job = jobs[reading.job];
         if (const auto known = m_jobs.find(reading.job);
             known != m_jobs.end() && known->second.last.began == reading.began) {
             job = std::move(known->second);

@@ -55,7 +55,7 @@ Json json_of(const QueueViewJob& job) {
             {"user", job.user},
             {"partition", job.partition},
             {"external", job.is_external},
-            {"paused", job.state == QueuedJob::State::suspended},
+            {"paused", job.state == JobState::suspended},
             {"size", json_of(job.size)},
             {"since", seconds(job.since)},
             {"ends", seconds(job.ends)},
@@ -95,7 +95,7 @@ public:
             waiting_count += may_see(owner) ? count : 0;
         }
         return {{"time", seconds(m_page.m_time)},
-                {"queue_time", seconds(m_page.m_board_time)},
+                {"queue_time", seconds(m_page.m_queue_time)},
                 {"name", m_queue_view.node.name},
                 {"private", !m_sees_jobs},
                 {"tracks_memory", m_queue_view.tracks_memory},
@@ -110,8 +110,8 @@ public:
 private:
     [[nodiscard]] bool may_see(Uid owner) const { return m_sees_jobs || owner == m_viewer; }
 
-    [[nodiscard]] const Job& figures_of(JobId id) const {
-        static const Job unmeasured;
+    [[nodiscard]] const TracedJob& figures_of(JobId id) const {
+        static const TracedJob unmeasured;
         const auto found = m_page.m_jobs.find(id);
         return found == m_page.m_jobs.end() ? unmeasured : found->second;
     }

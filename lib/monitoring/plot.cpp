@@ -12,7 +12,7 @@ constexpr Seconds longest_step{192};
 
 void Plot::make_room_until(WallTime until) {
     while (until > m_start + m_step * most_steps && m_step < longest_step) {
-        std::deque<Step> merged((m_steps.size() + 1) / 2);
+        std::deque<Bucket> merged((m_steps.size() + 1) / 2);
         for (std::size_t index = 0; index < m_steps.size(); ++index) {
             merged[index / 2].area += m_steps[index].area;
             merged[index / 2].seconds += m_steps[index].seconds;
@@ -38,7 +38,7 @@ void Plot::add(WallTime from, WallTime until, double value) {
         const long index = (from - m_start) / m_step;
         const WallTime end = std::min(until, m_start + m_step * (index + 1));
         const double seconds = FractionalSeconds(end - from).count();
-        Step& step = m_steps[static_cast<std::size_t>(index)];
+        Bucket& step = m_steps[static_cast<std::size_t>(index)];
         step.area += static_cast<float>(value * seconds);
         step.seconds += static_cast<float>(seconds);
         from = end;
@@ -47,7 +47,7 @@ void Plot::add(WallTime from, WallTime until, double value) {
 
 std::vector<std::optional<double>> Plot::means() const {
     std::vector<std::optional<double>> means(m_steps.size());
-    std::ranges::transform(m_steps, means.begin(), [](Step step) {
+    std::ranges::transform(m_steps, means.begin(), [](Bucket step) {
         return step.seconds > 0 ? std::optional<double>(step.area / step.seconds) : std::nullopt;
     });
     return means;

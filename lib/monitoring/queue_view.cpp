@@ -61,7 +61,7 @@ std::map<std::string, QueueView> load_queue_views(const Cluster& cluster) {
             for (const auto& node : expand_hosts(job->nodes)) {
                 queue_views[node].running.push_back(entry_for(*job, pool, user_names));
             }
-        } else if (job->state == QueuedJob::State::pending && pool != nullptr) {
+        } else if (job->state == JobState::pending && pool != nullptr) {
             if (QueueView& queue_view = queue_views[pool->machine.name];
                 ++queue_view.waiting_counts[job->owner] <= most_waiting_a_user) {
                 queue_view.waiting.push_back(entry_for(*job, pool, user_names));

@@ -71,7 +71,7 @@ Objection check_identity(const JobClass& job_class, const JobRequest& request) {
     if (job_class.asks_long && job_class.is_external()) {
         return fmt::format("--qos=long is for members; an external job may run for at most {}. Leave out --qos and "
                            "use -t {}.",
-                           spoken(batch.max_time), slurm_time(batch.max_time));
+                           human_duration(batch.max_time), slurm_time(batch.max_time));
     }
     const auto qos = lower(request.qos.value_or(""));
     if (!qos.empty() && qos != "normal" && !job_class.asks_long && qos != job_class.qos()) {
@@ -117,7 +117,7 @@ Objection check_gpus(const Machine& machine, const GpuList& wanted) {
         }
         const auto kind = model.empty() ? "" : fmt::format(" of the model '{}'", printable(model));
         return fmt::format("{} has {}{}, and the job asks for {}. Use at most --gres=gpu:{}.", machine.name,
-                           counted(available, "GPU"), kind, count,
+                           pluralise(available, "GPU"), kind, count,
                            model.empty() || available == 0 ? std::to_string(total(machine.gpus))
                                                            : fmt::format("{}:{}", model, available));
     }
@@ -138,7 +138,7 @@ Objection check_size(const JobClass& job_class, const JobRequest& request, const
                                                      .cpus /
                                                  machine.threads_per_core);
         return fmt::format("a job may use at most {}, and this one asks for {}{}. Use at most -n {}.",
-                           counted(machine.cpus, "CPU"), demand.cpus,
+                           pluralise(machine.cpus, "CPU"), demand.cpus,
                            machine.threads_per_core > 1 ? ", since it gets whole cores" : "", most);
     }
     for (const auto& [name, count] : demand.gres.others) {
@@ -170,7 +170,8 @@ Objection check_time(const JobClass& job_class, Minutes needed) {
                                                  : "a batch job";
     return fmt::format(
         "{}{}.", too_long(kind, job_class.time_limit(), needed),
-        long_helps ? fmt::format(", or --qos=long for up to {} at a lower priority", spoken(batch.long_time)) : "");
+        long_helps ? fmt::format(", or --qos=long for up to {} at a lower priority", human_duration(batch.long_time))
+                   : "");
 }
 
 Decision admit(const Pool& pool, UserClass user, bool interactive, const JobRequest& request) {
@@ -254,8 +255,9 @@ Decision judge_update(const Pool& pool, const JobRequest& current, const JobRequ
 }
 
 std::string too_long(std::string_view job, Seconds limit, Minutes needed) {
-    return fmt::format("{} may run for at most {}, and this one asks for {}. Use at most -t {}", job, spoken(limit),
-                       needed == JobRequest::unlimited ? "no limit" : spoken(needed), slurm_time(limit));
+    return fmt::format("{} may run for at most {}, and this one asks for {}. Use at most -t {}", job,
+                       human_duration(limit), needed == JobRequest::unlimited ? "no limit" : human_duration(needed),
+                       slurm_time(limit));
 }
 
 bool concerns_policy(const JobRequest& change) {

@@ -95,7 +95,7 @@ void EnrolmentChange::apply_to(Person& person) const {
     }
 }
 
-void choose_people_to_settle(const Pool& pool, People& people) {
+void choose_people_to_reconcile(const Pool& pool, People& people) {
     const auto enrolled = [&](const auto& entry) { return is_enrolled(pool, entry.second); };
     if (std::ranges::any_of(people, enrolled)) {
         std::erase_if(people, std::not_fn(enrolled));
@@ -106,7 +106,7 @@ void choose_people_to_settle(const Pool& pool, People& people) {
     }
 }
 
-EnrolmentChange settle_enrolment(const Pool& pool, const Person& person) {
+EnrolmentChange enrolment_change(const Pool& pool, const Person& person) {
     EnrolmentChange change{class_for(pool, person)};
     Strings kept;
     if (change.user_class) {
@@ -125,7 +125,7 @@ EnrolmentChange settle_enrolment(const Pool& pool, const Person& person) {
     return change;
 }
 
-EnrolmentChange settle_common_account(const Cluster& cluster, const Person& person) {
+EnrolmentChange common_account_change(const Cluster& cluster, const Person& person) {
     const std::string common = cluster.common_account();
     const auto other =
         std::ranges::find_if(person.accounts, [&](const auto& account) { return !cluster.is_pools_account(account); });

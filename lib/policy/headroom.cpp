@@ -29,10 +29,10 @@ Headroom headroom(const PoolState& pool_state, JobKind kind, const Jobs& running
     return room;
 }
 
-Jobs jobs_ahead(const Pool& pool, const SortedQueue& lines, JobKind kind, const QueuedJob* job) {
-    Jobs ahead = lines.members;
+Jobs jobs_ahead(const Pool& pool, const SortedQueue& sorted, JobKind kind, const QueuedJob* job) {
+    Jobs ahead = sorted.members;
     if (kind == JobKind::external_batch) {
-        ahead.insert(ahead.end(), lines.external.begin(), lines.external.end());
+        ahead.insert(ahead.end(), sorted.external.begin(), sorted.external.end());
     }
     ahead.erase(std::ranges::find(ahead, job), ahead.end());
     std::erase_if(ahead, [&](const QueuedJob* other) {

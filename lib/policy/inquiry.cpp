@@ -12,7 +12,7 @@ constexpr std::string_view answer_start = "admitted/1 ";
 } // namespace
 
 bool is_inquiry(std::span<char* const> environment) {
-    return std::ranges::any_of(environment, [](const char* entry) { return view(entry) == inquiry_mark; });
+    return std::ranges::any_of(environment, [](const char* entry) { return or_empty(entry) == inquiry_mark; });
 }
 
 std::string answer_inquiry(const Pool& pool, const Admission& admission, const JobRequest& request) {

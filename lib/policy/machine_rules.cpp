@@ -62,8 +62,7 @@ Reboot reboot_at(Timestamp time, Seconds window, Timestamp at) {
 
 std::map<JobId, Timestamp> expected_ends(const Pool& pool, const Jobs& jobs, Timestamp at) {
     const auto left = [&](const QueuedJob* job) { return std::max(job->ends - at, 0s); };
-    const bool take_turns =
-        pool.uses_gang() && std::ranges::count(jobs, QueuedJob::State::suspended, &QueuedJob::state) > 0;
+    const bool take_turns = pool.uses_gang() && std::ranges::count(jobs, JobState::suspended, &QueuedJob::state) > 0;
     std::vector<Seconds> longest{0s, 0s};
     for (const auto* job : jobs) {
         longest.push_back(pool.is_batch(job->partition) ? left(job) : 0s);

@@ -17,8 +17,8 @@ class Obstacles {
 public:
     Obstacles(const QueuedJob& job, JobKind kind, const PoolState& pool_state, const UserNames& names, Explanation& out)
         : m_job(job), m_kind(kind), m_state(pool_state), m_pool(pool_state.pool), m_names(names), m_out(out),
-          m_lines(sort_queue(m_pool, pool_state.queue)), m_free(pool_state, m_lines.running),
-          m_footprint(m_free.footprint_of(job)), m_room(headroom(pool_state, kind, m_lines.running)),
+          m_sorted(sort_queue(m_pool, pool_state.queue)), m_free(pool_state, m_sorted.running),
+          m_footprint(m_free.footprint_of(job)), m_room(headroom(pool_state, kind, m_sorted.running)),
           m_schedule(forecast(pool_state, {&job})) {}
 
     bool explain() {
@@ -73,8 +73,8 @@ private:
         }
         m_out.details.push_back(fmt::format("In {} the node is reserved {}, and with a limit of {} the job could still "
                                             "be running then. The reservation is over in {}.",
-                                            roughly(reservation.start - m_state.now), purpose, spoken(m_job.time_limit),
-                                            until));
+                                            roughly(reservation.start - m_state.now), purpose,
+                                            human_duration(m_job.time_limit), until));
         advise_time(left);
     }
 
@@ -92,16 +92,16 @@ private:
         for (const OwnerLimit& limit : m_state.owner_limits) {
             Resources held = resources_of(m_job);
             unsigned jobs = 1;
-            for (const auto* job : limit.covers(m_job) ? m_lines.running : Jobs{}) {
+            for (const auto* job : limit.covers(m_job) ? m_sorted.running : Jobs{}) {
                 if (job->owner == m_job.owner && limit.covers(*job)) {
                     held += resources_of(*job);
                     ++jobs;
                 }
             }
             const Resources excess = held - limit.most;
-            const std::string most = jobs > limit.most_jobs    ? counted(limit.most_jobs, "job")
-                                     : excess.gpus > 0         ? counted(limit.most.gpus, "GPU")
-                                     : excess.cpus > 0         ? counted(limit.most.cpus, "CPU")
+            const std::string most = jobs > limit.most_jobs    ? pluralise(limit.most_jobs, "job")
+                                     : excess.gpus > 0         ? pluralise(limit.most.gpus, "GPU")
+                                     : excess.cpus > 0         ? pluralise(limit.most.cpus, "CPU")
                                      : excess.memory > Bytes{} ? slurm_size(limit.most.memory) + " of memory"
                                                                : "";
             if (limit.covers(m_job) && !most.empty()) {
@@ -113,7 +113,7 @@ private:
     }
 
     void explain_lacks() {
-        Jobs kept = m_lines.running;
+        Jobs kept = m_sorted.running;
         std::erase_if(
             kept, [&](const QueuedJob* job) { return m_kind != JobKind::external_batch && is_external(m_pool, *job); });
         const NodeCapacity after_reclaim(m_state, kept);
@@ -144,8 +144,8 @@ private:
         if (limit.kind == Limit::Kind::other) {
             return fmt::format("{} of {}", count, printable(limit.name));
         }
-        return limit.is_cpus()                   ? counted(count, "CPU")
-               : limit.kind == Limit::Kind::gpus ? counted(count, "GPU")
+        return limit.is_cpus()                   ? pluralise(count, "CPU")
+               : limit.kind == Limit::Kind::gpus ? pluralise(count, "GPU")
                                                  : slurm_size(Bytes::from_mib(count));
     }
 
@@ -153,7 +153,7 @@ private:
     void explain_lack(std::size_t index) {
         const Limit& limit = m_free.limits()[index];
         std::vector<std::pair<std::int64_t, const QueuedJob*>> holders;
-        for (const auto* job : m_lines.running) {
+        for (const auto* job : m_sorted.running) {
             const Footprint held = m_free.footprint_of(*job);
             if (const auto amount = held.takes[index] + (limit.kind == Limit::Kind::layer_cpus ? held.layer_cpus : 0);
                 amount > 0) {
@@ -183,14 +183,14 @@ private:
         if (m_is_at_limit) {
             return;
         }
-        const Jobs ahead = jobs_ahead(m_pool, m_lines, m_kind, &m_job);
+        const Jobs ahead = jobs_ahead(m_pool, m_sorted, m_kind, &m_job);
         if (ahead.empty()) {
             advise_less();
             return;
         }
         const auto& first = *ahead.front();
         m_out.details.push_back(fmt::format("It has {} ahead of it. First in line is job {} of {}, which {}.",
-                                            counted(ahead.size(), "waiting job"), first.label, m_names(first.owner),
+                                            pluralise(ahead.size(), "waiting job"), first.label, m_names(first.owner),
                                             explain_wait(first)));
         note(first);
         const auto delay = m_schedule.delays.find(m_job.id);
@@ -243,7 +243,7 @@ private:
     const Pool& m_pool;
     const UserNames& m_names;
     Explanation& m_out;
-    SortedQueue m_lines;
+    SortedQueue m_sorted;
     NodeCapacity m_free;
     Footprint m_footprint;
     Headroom m_room;

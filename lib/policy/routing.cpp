@@ -17,7 +17,7 @@ bool takes_kind(const PartitionRules& rules, bool interactive) {
 
 bool suits(const Partition& partition, const JobRequest& request) {
     const bool wants_gpu = !gpus_of(request).gpus.empty();
-    return takes_kind(partition.rules, request.interactive) &&
+    return takes_kind(partition.rules, request.has_no_script) &&
            (wants_gpu ? !partition.most_gpus.empty() : !partition.rules.gpu_required);
 }
 
@@ -28,14 +28,14 @@ const Partition* first_that_suits(const Cluster& cluster, const JobRequest& requ
 }
 
 Objection check_kind(const Cluster& cluster, const PartitionRules& rules, const JobRequest& request) {
-    if (takes_kind(rules, request.interactive)) {
+    if (takes_kind(rules, request.has_no_script)) {
         return std::nullopt;
     }
     const Partition* other = first_that_suits(cluster, request);
-    return fmt::format("'{}' takes only {} jobs. {}.", rules.name, request.interactive ? "batch" : "interactive",
-                       other != nullptr      ? "Use -p " + other->rules.name
-                       : request.interactive ? "Use sbatch"
-                                             : "Use sinter");
+    return fmt::format("'{}' takes only {} jobs. {}.", rules.name, request.has_no_script ? "batch" : "interactive",
+                       other != nullptr        ? "Use -p " + other->rules.name
+                       : request.has_no_script ? "Use sbatch"
+                                               : "Use sinter");
 }
 
 Objection check_gpus(const Partition& partition, const JobRequest& request) {
@@ -46,7 +46,7 @@ Objection check_gpus(const Partition& partition, const JobRequest& request) {
     }
     if (gpus > rules.max_gpus.value_or(gpus)) {
         return fmt::format("a job in '{}' may use at most {}, and this one asks for {}. Use at most --gpus={}.",
-                           rules.name, counted(*rules.max_gpus, "GPU"), gpus, *rules.max_gpus);
+                           rules.name, pluralise(*rules.max_gpus, "GPU"), gpus, *rules.max_gpus);
     }
     // Slurm gives such a job every GPU of its nodes, whatever it asks for.
     if (request.exclusive && !rules.whole_nodes && rules.max_gpus && total(partition.most_gpus) > *rules.max_gpus) {
@@ -59,7 +59,7 @@ Objection check_gpus(const Partition& partition, const JobRequest& request) {
 Objection check_nodes(const PartitionRules& rules, const JobRequest& request) {
     if (const unsigned nodes = request.nodes.value_or(1); nodes > rules.max_nodes.value_or(nodes)) {
         return fmt::format("a job in '{}' may use at most {}, and this one asks for {}. Use at most -N {}.", rules.name,
-                           counted(*rules.max_nodes, "node"), nodes, *rules.max_nodes);
+                           pluralise(*rules.max_nodes, "node"), nodes, *rules.max_nodes);
     }
     return std::nullopt;
 }
@@ -120,7 +120,7 @@ std::string missing_hardware(const Partition& partition, const JobRequest& reque
     const std::uint64_t cpus = std::uint64_t{partition.most_cpus} *
                                std::min(partition.node_count, partition.rules.max_nodes.value_or(partition.node_count));
     if (!request.overcommit && request.cpus.value_or(1) > cpus) {
-        return fmt::format("a job in '{}' can have at most {}. Use at most -n {}.", name, counted(cpus, "CPU"), cpus);
+        return fmt::format("a job in '{}' can have at most {}. Use at most -n {}.", name, pluralise(cpus, "CPU"), cpus);
     }
     return "";
 }

@@ -24,7 +24,7 @@ using Timeline = std::map<Timestamp, Moment>;
 /// What the two plans have in common.
 struct Planning {
     const PoolState& pool_state;
-    SortedQueue lines;
+    SortedQueue sorted;
     NodeCapacity now;
     std::map<JobId, Timestamp> ends;       ///< Of the running jobs.
     std::optional<std::set<JobId>> wanted; ///< The jobs that still need a time; nothing for all.
@@ -32,8 +32,8 @@ struct Planning {
     bool slurm_has_stopped = false; ///< At a job that cannot start now.
 
     explicit Planning(const PoolState& present)
-        : pool_state(present), lines(sort_queue(pool_state.pool, pool_state.queue)), now(pool_state, lines.running),
-          ends(expected_ends(pool_state.pool, lines.running, pool_state.now + 1s)) {}
+        : pool_state(present), sorted(sort_queue(pool_state.pool, pool_state.queue)), now(pool_state, sorted.running),
+          ends(expected_ends(pool_state.pool, sorted.running, pool_state.now + 1s)) {}
 
     [[nodiscard]] bool is_complete() const { return wanted && wanted->empty(); }
 
@@ -81,8 +81,8 @@ class MemberPlan {
 public:
     explicit MemberPlan(Planning& planning)
         : m_planning(planning), m_state(planning.pool_state), m_free(planning.now),
-          m_waiting(m_state, planning.lines.members, planning.lines.running), m_time(m_state.now) {
-        for (const auto* job : planning.lines.running) {
+          m_waiting(m_state, planning.sorted.members, planning.sorted.running), m_time(m_state.now) {
+        for (const auto* job : planning.sorted.running) {
             m_running.emplace(planning.ends.at(job->id), Running{job, m_free.footprint_of(*job)});
             if (is_external(m_state.pool, *job)) {
                 m_external.push_back(job);
@@ -268,8 +268,8 @@ class ExternalPlan {
 public:
     ExternalPlan(Planning& planning, Timeline& timeline)
         : m_planning(planning), m_state(planning.pool_state), m_timeline(timeline),
-          m_waiting(m_state, planning.lines.external, planning.lines.running) {
-        for (const auto* job : planning.lines.running) {
+          m_waiting(m_state, planning.sorted.external, planning.sorted.running) {
+        for (const auto* job : planning.sorted.running) {
             m_ends.emplace(planning.ends.at(job->id), job);
         }
     }
@@ -345,10 +345,10 @@ private:
 };
 
 /// Whether the first of the members' interactive or batch jobs lacks some memory, and at most `most`.
-bool lacks_memory(const PoolState& pool_state, const SortedQueue& lines, Bytes most) {
-    const Resources free = NodeCapacity(pool_state, lines.running).room_for(JobKind::member_batch);
+bool lacks_memory(const PoolState& pool_state, const SortedQueue& sorted, Bytes most) {
+    const Resources free = NodeCapacity(pool_state, sorted.running).room_for(JobKind::member_batch);
     std::set<JobKind> seen;
-    return std::ranges::any_of(lines.members, [&](const QueuedJob* job) {
+    return std::ranges::any_of(sorted.members, [&](const QueuedJob* job) {
         return job->is_ready() && seen.insert(*kind_of(pool_state.pool, *job)).second &&
                pool_state.pool.policy.memory.enforce && job->memory > free.memory && job->memory - free.memory <= most;
     });
@@ -363,8 +363,8 @@ Schedule schedule_now(const PoolState& pool_state) {
     Planning planning(pool_state);
     MemberPlan members(planning);
     const NodeCapacity& left = members.timeline.at(pool_state.now).free;
-    if (!planning.lines.external.empty() && left.room_for(JobKind::external_batch).cpus > 0) {
-        const auto longest = std::ranges::max(planning.lines.external, {}, &QueuedJob::time_limit)->time_limit;
+    if (!planning.sorted.external.empty() && left.room_for(JobKind::external_batch).cpus > 0) {
+        const auto longest = std::ranges::max(planning.sorted.external, {}, &QueuedJob::time_limit)->time_limit;
         members.continue_until(pool_state.now + longest, [] { return false; });
         ExternalPlan(planning, members.timeline).run_until(pool_state.now + 1s);
     }
@@ -393,21 +393,21 @@ bool member_waits_for_memory(const PoolState& pool_state) {
 }
 
 bool member_waits_for_external_memory(const PoolState& pool_state) {
-    const SortedQueue lines = sort_queue(pool_state.pool, pool_state.queue);
+    const SortedQueue sorted = sort_queue(pool_state.pool, pool_state.queue);
     Resources external;
-    for (const auto* job : lines.running) {
+    for (const auto* job : sorted.running) {
         external += is_external(pool_state.pool, *job) ? resources_of(*job) : Resources{};
     }
-    return lacks_memory(pool_state, lines, external.memory);
+    return lacks_memory(pool_state, sorted, external.memory);
 }
 
 const QueuedJob* overdue_job(const PoolState& pool_state) {
     const Pool& pool = pool_state.pool;
-    const SortedQueue lines = sort_queue(pool, pool_state.queue);
+    const SortedQueue sorted = sort_queue(pool, pool_state.queue);
     const auto first_of = [&](Rank rank) {
         const auto found = std::ranges::find_if(
-            lines.members, [&](const QueuedJob* job) { return job->is_ready() && own_rank(pool, *job) == rank; });
-        return found == lines.members.end() ? nullptr : *found;
+            sorted.members, [&](const QueuedJob* job) { return job->is_ready() && own_rank(pool, *job) == rank; });
+        return found == sorted.members.end() ? nullptr : *found;
     };
     const QueuedJob* job = first_of(Rank::normal);
     if (job == nullptr || first_of(Rank::normal_gpu) == nullptr || first_of(Rank::overdue) != nullptr) {
@@ -415,7 +415,7 @@ const QueuedJob* overdue_job(const PoolState& pool_state) {
     }
     // The wait starts again with each CPU job that has had its turn, or an old array would starve the GPU jobs.
     Timestamp since = job->eligible;
-    for (const auto* other : lines.running) {
+    for (const auto* other : sorted.running) {
         if (kind_of(pool, *other) && own_rank(pool, *other) == Rank::overdue) {
             since = std::max(since, other->started);
         }

@@ -1,6 +1,7 @@
 #include "burro/policy/snapshot.hpp"
 
 #include "burro/base/error.hpp"
+#include "file/keys.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -37,46 +38,67 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Sharing, {{Sharing::timeslice, "timeslice"}, {Shari
 NLOHMANN_JSON_SERIALIZE_ENUM(MailProgram, {{MailProgram::automatic, "auto"},
                                            {MailProgram::burro, "burro"},
                                            {MailProgram::site, "site"}})
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Node, name, memory, gpus)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Project, groups, heads)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Batch, partition, default_time, max_time, long_time)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Interactive, partition, default_time, max_time, layers)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Memory, enforce, default_per_cpu, external_share,
-                                                external_total, max_per_process, reclaim)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Weighted, member_share, max_stretch)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Gpu, reclaim_grace, max_lead)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Report, append)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Mail, program, domains, from)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Logins, cpu, limit_memory, memory, open_gpus, cron, hint_after)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Reboots, window)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Disks, project, scratch, external_share, external_total, quotas,
-                                                expire)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Cards, cpu, yellow_after, red_after, calm_after, gpu_reminder)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Control, port)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Web, enable, listen)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Metrics, enable, listen, token_file)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy::Prometheus, url, token_file)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Policy, profile, is_pool, pool, sharing, timeslice, help, node, project,
-                                                batch, interactive, memory, weighted, gpu, report, mail, admins, logins,
-                                                reboots, disks, cards, control, web, metrics, prometheus)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Machine, name, cpus, memory, gpus, other_gres, threads_per_core,
-                                                one_task_per_core, counts_threads, default_cpus_per_gpu,
-                                                default_memory_per_gpu, max_memory_per_cpu)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PriorityScale, is_fixed, spread)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Pool, policy, machine, priorities, has_gang_scheduler)
 NLOHMANN_JSON_SERIALIZE_ENUM(PartitionRules::Takes, {{PartitionRules::Takes::any, "any"},
                                                      {PartitionRules::Takes::batch, "batch"},
                                                      {PartitionRules::Takes::interactive, "interactive"}})
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PartitionRules, name, nodes, takes, groups, default_time, max_time,
-                                                default_memory_per_cpu, max_nodes, max_gpus, max_jobs_per_user,
-                                                gpu_required, whole_nodes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Partition, rules, node_count, most_cpus, most_gpus, features,
-                                                memory_per_cpu)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Cluster::ThisHost, node, is_controller, is_backup)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Cluster, policy, pools, partitions, default_partition, node_count,
-                                                has_site_partitions, site_admits_anyone, sets_priorities,
-                                                threaded_nodes, max_jobs, min_job_age, controller, slurm_user,
-                                                munge_socket, here)
+
+template <typename Target>
+concept HasKeys = std::same_as<Target, Policy> || std::same_as<Target, PartitionRules>;
+
+template <HasKeys Target>
+void for_each_stored(Target& target, auto visit) {
+    for_each_key(target, [&](const Key& key, auto& member, auto) { visit(key.name, member); });
+    for_each_derived(target, visit);
+}
+
+/// A key "a.b" is stored as b within a.
+template <HasKeys Target>
+void to_json(Json& out, Target target) {
+    for_each_stored(target, [&](std::string_view name, const auto& member) {
+        Json* place = &out;
+        for (const auto part : split(name, '.')) {
+            place = &(*place)[std::string(part)];
+        }
+        *place = member;
+    });
+}
+
+template <HasKeys Target>
+void from_json(const Json& in, Target& target) {
+    for_each_stored(target, [&](std::string_view name, auto& member) {
+        const Json* place = &in;
+        for (const auto part : split(name, '.')) {
+            const auto found = place->find(std::string(part));
+            if (found == place->end()) {
+                return;
+            }
+            place = &*found;
+        }
+        place->get_to(member);
+    });
+}
+
+/// A member that the snapshot lacks keeps its default.
+#define READ_IF_THERE(member)                                                                                          \
+    if (const auto found = nlohmann_json_j.find(#member); found != nlohmann_json_j.end()) {                            \
+        found->get_to(nlohmann_json_t.member);                                                                         \
+    }
+#define STORE(Type, ...)                                                                                               \
+    void to_json(Json& nlohmann_json_j, const Type& nlohmann_json_t) {                                                 \
+        NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, __VA_ARGS__)                                                             \
+    }                                                                                                                  \
+    void from_json(const Json& nlohmann_json_j, Type& nlohmann_json_t) {                                               \
+        NLOHMANN_JSON_PASTE(READ_IF_THERE, __VA_ARGS__)                                                                \
+    } /* NOLINT(bugprone-macro-parentheses) */
+
+STORE(Machine, name, cpus, memory, gpus, other_gres, threads_per_core, one_task_per_core, counts_threads,
+      default_cpus_per_gpu, default_memory_per_gpu, max_memory_per_cpu)
+STORE(PriorityScale, is_fixed, spread)
+STORE(Pool, policy, machine, priorities, has_gang_scheduler)
+STORE(Partition, rules, node_count, most_cpus, most_gpus, features, memory_per_cpu)
+STORE(Cluster::ThisHost, node, is_controller, is_backup)
+STORE(Cluster, policy, pools, partitions, default_partition, node_count, has_site_partitions, site_admits_anyone,
+      sets_priorities, threaded_nodes, max_jobs, min_job_age, controller, slurm_user, munge_socket, here)
 
 namespace {
 

@@ -62,12 +62,12 @@ std::map<std::string, Queue> queues_by_pool(const std::vector<Pool>& pools, Queu
 }
 
 SortedQueue sort_queue(const Pool& pool, const Queue& queue) {
-    SortedQueue lines;
+    SortedQueue sorted;
     std::vector<std::pair<std::int64_t, const QueuedJob*>> waiting;
     for (const auto& job : queue) {
         if (job.runs_on(pool.machine.name)) {
-            lines.running.push_back(&job);
-        } else if (job.state == QueuedJob::State::pending && job.wait != QueuedJob::Wait::held && kind_of(pool, job)) {
+            sorted.running.push_back(&job);
+        } else if (job.state == JobState::pending && job.wait != QueuedJob::Wait::held && kind_of(pool, job)) {
             waiting.emplace_back(pool.priorities.total_at(own_rank(pool, job), job.priority), &job);
         }
     }
@@ -78,9 +78,9 @@ SortedQueue sort_queue(const Pool& pool, const Queue& queue) {
     };
     std::ranges::sort(waiting, {}, order);
     for (const auto& [priority, job] : waiting) {
-        (is_external(pool, *job) ? lines.external : lines.members).push_back(job);
+        (is_external(pool, *job) ? sorted.external : sorted.members).push_back(job);
     }
-    return lines;
+    return sorted;
 }
 
 bool goes_first(const QueuedJob* a, const QueuedJob* b) {

@@ -7,8 +7,6 @@
 
 namespace burro {
 namespace {
-
-using State = QueuedJob::State;
 using Wait = QueuedJob::Wait;
 
 std::string explain_reason(const std::string& reason) {
@@ -53,7 +51,7 @@ void explain_pending(const QueuedJob& job, const PoolState* pool_state, const Us
     if (pool_state == nullptr || !depends_on_other_jobs(job)) {
         return;
     }
-    if (job.is_ready() || job.wait == Wait::node || job.wait == Wait::owner_limit) {
+    if (job.is_ready() || job.wait == Wait::node || job.is_at_owner_limit()) {
         explain_obstacles(job, *pool_state, names, out);
     } else {
         add_start(job, *pool_state, forecast(*pool_state, {&job}), out);
@@ -79,7 +77,7 @@ void explain_sharing(const QueuedJob& job, const PoolState& pool_state, const Us
         out.details.push_back(fmt::format("It shares cores with job {} of {}{}.", first.label, names(first.owner),
                                           more > 0 ? fmt::format(" and {} more", more) : ""));
     }
-    if (pool_state.pool.uses_gang() && (job.state == State::suspended || !out.in_the_way.empty())) {
+    if (pool_state.pool.uses_gang() && (job.state == JobState::suspended || !out.in_the_way.empty())) {
         out.details.emplace_back(
             "Jobs on the same cores take turns. A paused job keeps its memory and GPUs, goes on by "
             "itself, and loses none of its time limit.");
@@ -96,9 +94,9 @@ void explain_sharing(const QueuedJob& job, const PoolState& pool_state, const Us
 } // namespace
 
 std::string in_words(const Resources& resources) {
-    Strings parts{counted(resources.cpus, "CPU")};
+    Strings parts{pluralise(resources.cpus, "CPU")};
     if (resources.gpus > 0) {
-        parts.push_back(counted(resources.gpus, "GPU"));
+        parts.push_back(pluralise(resources.gpus, "GPU"));
     }
     if (resources.memory > Bytes{}) {
         parts.push_back(slurm_size(resources.memory) + " of memory");
@@ -116,9 +114,9 @@ std::string as_options(const Headroom& room, const Pool& pool) {
 
 std::string roughly(Seconds span) {
     using namespace std::chrono;
-    return span >= days{1} ? spoken(round<hours>(span))
-           : span >= 1min  ? spoken(round<minutes>(span))
-                           : spoken(std::max(span, 1s));
+    return span >= days{1} ? human_duration(round<hours>(span))
+           : span >= 1min  ? human_duration(round<minutes>(span))
+                           : human_duration(std::max(span, 1s));
 }
 
 std::string start_in_words(Timestamp start, Timestamp now) {
@@ -146,7 +144,7 @@ std::string explain_wait(const QueuedJob& job) {
     case Wait::turn:
         return "is waiting behind jobs of a higher priority";
     case Wait::cpu_cap:
-        return fmt::format("is waiting for {} that other jobs hold", counted(job.cpus, "CPU"));
+        return fmt::format("is waiting for {} that other jobs hold", pluralise(job.cpus, "CPU"));
     case Wait::memory_cap:
         return "is waiting because external jobs together hold all the memory that they may";
     case Wait::held:
@@ -160,6 +158,7 @@ std::string explain_wait(const QueuedJob& job) {
     case Wait::array_limit:
         return "is waiting because its array already runs as many tasks as its % allows";
     case Wait::owner_limit:
+    case Wait::owner_gpu_limit:
     case Wait::other:
         break;
     }
@@ -167,21 +166,22 @@ std::string explain_wait(const QueuedJob& job) {
 }
 
 bool depends_on_other_jobs(const QueuedJob& job) {
-    return job.holds_resources() || (job.state == State::pending && job.wait != Wait::held && job.wait != Wait::other);
+    return job.holds_resources() ||
+           (job.state == JobState::pending && job.wait != Wait::held && job.wait != Wait::other);
 }
 
 Explanation explain_job(const QueuedJob& job, const PoolState* pool_state, const UserNames& names) {
     Explanation out;
-    if (job.state == State::pending) {
+    if (job.state == JobState::pending) {
         out.summary = explain_wait(job);
         explain_pending(job, pool_state, names, out);
-    } else if (job.state == State::completing) {
+    } else if (job.state == JobState::completing) {
         out.summary = "has been stopped, and Slurm is clearing up after it";
-    } else if (job.state == State::suspended && job.priority.total == 0 && !job.held_by_owner) {
+    } else if (job.state == JobState::suspended && job.priority.total == 0 && !job.held_by_owner) {
         out.summary = "was paused by an admin";
         out.advice.push_back(fmt::format("Only an admin can resume it, with `scontrol resume {}`.", raw(job.id)));
     } else {
-        out.summary = job.state == State::suspended
+        out.summary = job.state == JobState::suspended
                           ? "is paused while another job has its turn on the cores"
                           : fmt::format("is running on {} with {}", job.nodes, in_words(resources_of(job)));
         if (pool_state != nullptr) {

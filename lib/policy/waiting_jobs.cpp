@@ -31,9 +31,9 @@ WaitingJobs::WaitingJobs(const PoolState& pool_state, const Jobs& line, const Jo
         }
         entry.limits = limits_on(*job);
         if (job->wait == Wait::other || (job->wait == Wait::dependency && entry.depends_on.empty()) ||
-            (job->wait == Wait::owner_limit && entry.limits.empty())) {
+            (job->is_at_owner_limit() && entry.limits.empty())) {
             entry.earliest = Timestamp::max();
-        } else if (!job->is_ready() && job->wait != Wait::owner_limit && job->wait != Wait::array_limit) {
+        } else if (!job->is_ready() && !job->is_at_owner_limit() && job->wait != Wait::array_limit) {
             // Slurm has the last word on the present. But it looks at a job's limits again only once that is first.
             m_changes.push_back(entry.earliest = std::max(job->eligible, pool_state.now + Seconds{1}));
         }
@@ -42,7 +42,7 @@ WaitingJobs::WaitingJobs(const PoolState& pool_state, const Jobs& line, const Jo
         }
     }
     for (const auto& job : pool_state.queue) {
-        count(job, job.state == QueuedJob::State::completing ? 0 : static_cast<int>(std::max(job.array.waiting, 1U)));
+        count(job, job.state == JobState::completing ? 0 : static_cast<int>(std::max(job.array.waiting, 1U)));
     }
     // One that is not in sight may never end.
     for (auto& [id, tasks] : m_unfinished) {

@@ -12,7 +12,7 @@ namespace burro {
 namespace {
 
 using namespace std::chrono_literals;
-using Runs = std::span<const JobReport>;
+using JobReports = std::span<const JobReport>;
 using Advice = std::optional<std::string>;
 
 constexpr Bytes gibibyte = Bytes::from_mib(1024);
@@ -49,7 +49,7 @@ Terms terms_for(const accounting::JobRecord& job, const std::optional<Pool>& poo
 
 /// The highest figure of any run; nothing if one lacks it.
 template <typename Figure>
-auto highest(Runs runs, Figure figure) {
+auto highest(JobReports runs, Figure figure) {
     decltype(figure(runs.front())) most;
     for (const auto& run : runs) {
         const auto value = figure(run);
@@ -71,9 +71,9 @@ Bytes rounded_up(Bytes size) {
     return {(size.count + step - 1) / step * step};
 }
 
-Advice more_memory(Runs runs, const Terms& terms) {
+Advice more_memory(JobReports runs, const Terms& terms) {
     const auto killed = std::ranges::find_if(runs, [](const JobReport& run) {
-        return run.job.state == "OUT_OF_MEMORY" || total(run.usage, &NodeUsage::oom_kills) > 0U;
+        return run.job.state == JobState::out_of_memory || total(run.usage, &NodeUsage::oom_kills) > 0U;
     });
     if (killed == runs.end() || killed->usage.by_node().empty()) {
         return std::nullopt;
@@ -99,8 +99,8 @@ Advice more_memory(Runs runs, const Terms& terms) {
                                   : "That is the most that you can have here.");
 }
 
-Advice more_time(Runs runs, const Terms& terms) {
-    const auto late = std::ranges::find(runs, "TIMEOUT", [](const JobReport& run) { return run.job.state; });
+Advice more_time(JobReports runs, const Terms& terms) {
+    const auto late = std::ranges::find(runs, JobState::timeout, [](const JobReport& run) { return run.job.state; });
     if (late == runs.end() || !late->job.time_limit) {
         return std::nullopt;
     }
@@ -108,12 +108,12 @@ Advice more_time(Runs runs, const Terms& terms) {
     const bool needs_long = terms.long_time && had >= terms.most_time;
     const Seconds next = std::min(2 * had, (needs_long ? terms.long_time : terms.most_time).value_or(2 * had));
     return fmt::format(
-        "The job reached its time limit of {}. {}", spoken(had),
+        "The job reached its time limit of {}. {}", human_duration(had),
         next > had ? fmt::format("Ask for more, such as -t {}{}.", slurm_time(next), needs_long ? " --qos=long" : "")
                    : "That is the most that you can have here: save checkpoints, or split the work.");
 }
 
-Advice less_memory(Runs runs, const Terms& terms) {
+Advice less_memory(JobReports runs, const Terms& terms) {
     // Slurm's own figures miss spikes, and a limit set from them could kill the next run.
     const auto bound = highest(runs, [](const JobReport& run) {
         const bool whole = run.usage.source == UsageSource::cgroup && run.usage.nodes.size() == 1 &&
@@ -132,7 +132,7 @@ Advice less_memory(Runs runs, const Terms& terms) {
                        slurm_size(enough));
 }
 
-Advice less_time(Runs runs, const Terms& terms) {
+Advice less_time(JobReports runs, const Terms& terms) {
     const auto taken = *highest(runs, time_taken);
     const auto limit = runs.front().job.time_limit;
     if (!limit || limit == terms.default_time || taken < 10min || *limit < 10 * taken || *limit < 4h) {
@@ -142,7 +142,7 @@ Advice less_time(Runs runs, const Terms& terms) {
                        slurm_time(std::chrono::ceil<std::chrono::hours>(2 * taken)));
 }
 
-Advice fewer_cpus(Runs runs, const Terms& /*terms*/) {
+Advice fewer_cpus(JobReports runs, const Terms& /*terms*/) {
     const auto busy = highest(runs, [](const JobReport& run) -> std::optional<double> {
         const auto share = efficiency(run.usage).cpu.fraction();
         const auto waited = total(run.usage, &NodeUsage::core_wait).value_or(0s);
@@ -167,12 +167,12 @@ Advice fewer_cpus(Runs runs, const Terms& /*terms*/) {
     return std::nullopt;
 }
 
-Advice fewer_gpus(Runs runs, const Terms& /*terms*/) {
+Advice fewer_gpus(JobReports runs, const Terms& /*terms*/) {
     const auto used = highest(runs, [](const JobReport& run) -> std::optional<unsigned> {
         unsigned idle = 0;
         for (const auto& node : run.usage.nodes) {
             for (const auto& gpu : node.gpus) {
-                idle += gpu.utilisation.value_or(1) < 0.005 ? 1U : 0U;
+                idle += !gpu.is_slurms() && gpu.utilisation.value_or(1) < 0.005 ? 1U : 0U;
             }
         }
         return run.usage.source == UsageSource::slurm ? std::nullopt
@@ -192,21 +192,21 @@ Advice fewer_gpus(Runs runs, const Terms& /*terms*/) {
 
 } // namespace
 
-Strings advise(Runs runs, const std::optional<Pool>& pool) {
+Strings advise(JobReports runs, const std::optional<Pool>& pool) {
     const auto& first = runs.front().job;
     const auto terms = terms_for(first, pool);
     const auto taken = *highest(runs, time_taken);
     const bool interactive = pool && pool->is_interactive(first.partition);
     // Only a job that ran to its end has shown all that it needs.
     const bool completed = std::ranges::all_of(runs, [](const JobReport& run) {
-        return run.job.state == "COMPLETED" && total(run.usage, &NodeUsage::oom_kills).value_or(0) == 0;
+        return run.job.state == JobState::completed && total(run.usage, &NodeUsage::oom_kills).value_or(0) == 0;
     });
     const bool telling = taken >= (completed ? 10s : 10min);
     // Slurm loses the CPU time of a killed job's children.
     const bool trusts_cpu = completed || runs.front().usage.source != UsageSource::slurm;
 
     Strings advice;
-    const auto consider = [&](bool applies, Advice (*rule)(Runs, const Terms&)) {
+    const auto consider = [&](bool applies, Advice (*rule)(JobReports, const Terms&)) {
         if (auto text = applies ? rule(runs, terms) : std::nullopt) {
             advice.push_back(std::move(*text));
         }

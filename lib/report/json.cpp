@@ -81,7 +81,7 @@ std::string report_json(const JobReport& report, const std::optional<Pool>& pool
                     {"raw_job_id", raw(job.id)},
                     {"name", job.name},
                     {"cluster", job.cluster},
-                    {"state", job.state},
+                    {"state", name_of(job.state)},
                     {"exit_code", exited ? Json(WEXITSTATUS(job.wait_status)) : Json()},
                     {"source", source_names.at(static_cast<std::size_t>(usage.source))},
                     {"cpus", job.cpus},

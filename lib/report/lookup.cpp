@@ -1,9 +1,9 @@
 #include "burro/report/lookup.hpp"
 
+#include "burro/efficiency/measured_usage.hpp"
 #include "burro/efficiency/recorded_usage.hpp"
-#include "burro/measure/node_figures.hpp"
+#include "burro/report/usage_sources.hpp"
 #include "burro/slurm/accounting.hpp"
-#include "burro/slurm/allocation.hpp"
 #include "burro/slurm/live_jobs.hpp"
 #include "burro/slurm/session.hpp"
 
@@ -49,7 +49,7 @@ LastRuns ask_database(const JobName& name) {
     LastRuns runs;
     accounting::read_jobs({.ids = {name.id}}, [&](JobRecord& run) {
         if (is_named(run, name) && !is_stub(run)) {
-            if (!run.steps && run.start && summary_of(run).value_or(Usage{}).nodes.empty()) {
+            if (!run.steps && run.start && accounting::has_gaps(summary_of(run).value_or(Usage{}), run)) {
                 return accounting::Next::read_steps;
             }
             const std::scoped_lock lock(mutex);
@@ -90,36 +90,13 @@ bool has_ended(const accounting::StepRecord& step) {
 }
 
 bool is_recorded(const JobRecord& job) {
-    return job.end && (!job.steps || std::ranges::all_of(*job.steps, has_ended));
+    return job.end && (!summary_of(job).value_or(Usage{}).nodes.empty() || !job.steps ||
+                       std::ranges::all_of(*job.steps, has_ended));
 }
 
 /// Otherwise slurmctld may know of a later run, or of tasks that slurmdbd has yet to hear of.
 bool is_last_word(const JobRecord& job) {
-    return job.end && job.state != "REQUEUED" && (job.array_tasks.empty() || now() - *job.end > Minutes{2});
-}
-
-/// Slurm's figures for the jobs that have no others.
-void fill_from_slurm(std::vector<JobReport>& reports) {
-    std::vector<JobRecord*> jobs;
-    for (auto& report : reports) {
-        if (report.usage.nodes.empty()) {
-            jobs.push_back(&report.job);
-        }
-    }
-    accounting::add_running_steps(jobs);
-    for (auto& [job, usage] : reports) {
-        if (usage.nodes.empty()) {
-            auto by_node = std::exchange(usage, accounting::usage_from_steps(job));
-            usage.breakdown = std::move(by_node.breakdown);
-            if (!usage.breakdown.empty() && !job.is_live()) {
-                usage.running_time = by_node.running_time;
-            }
-            // Slurm tells these apart only when a step ends.
-            if (job.is_live()) {
-                usage.nodes.front().user_time = usage.nodes.front().system_time = std::nullopt;
-            }
-        }
-    }
+    return job.end && job.state != JobState::requeued && (job.array_tasks.empty() || now() - *job.end > Minutes{2});
 }
 
 std::vector<JobReport> reports_on(std::vector<JobRecord> jobs) {
@@ -129,25 +106,7 @@ std::vector<JobReport> reports_on(std::vector<JobRecord> jobs) {
         auto summary = summary_of(job);
         reports.push_back({std::move(job), std::move(summary).value_or(Usage{})});
     }
-    const auto lacks_figures = [](const JobReport& report) {
-        return report.job.start && report.usage.by_node().empty();
-    };
-    std::vector<const JobRecord*> lacking;
-    for (const auto& report : reports) {
-        if (lacks_figures(report)) {
-            lacking.push_back(&report.job);
-        }
-    }
-    const NodeFigures nodes(lacking);
-    for (auto& report : reports) {
-        const auto& job = report.job;
-        if (lacks_figures(report)) {
-            const bool may_be_live = spans_nodes(job) && (!job.end || now() - *job.end < Minutes{5});
-            report.usage =
-                nodes.of(job, may_be_live ? slurm::allocation_of(job) : std::vector<NodeUsage>{}).value_or(Usage{});
-        }
-    }
-    fill_from_slurm(reports);
+    complete_usage(reports);
     return reports;
 }
 

@@ -10,7 +10,7 @@
 namespace burro {
 namespace {
 
-using Runs = std::span<const JobReport>;
+using JobReports = std::span<const JobReport>;
 using Time = std::optional<FractionalSeconds>;
 
 constexpr const char* title = "JOB EFFICIENCY REPORT";
@@ -55,7 +55,7 @@ struct Totals {
     Efficiency shares;
     Share time;
 
-    explicit Totals(Runs runs) {
+    explicit Totals(JobReports runs) {
         for (const auto& [job, usage] : runs) {
             if (job.is_pending()) {
                 continue;
@@ -76,7 +76,7 @@ struct Totals {
     }
 };
 
-void add_figures(ReportRows& rows, Runs runs, const std::string& state) {
+void add_figures(ReportRows& rows, JobReports runs, const std::string& state) {
     const Totals sum(runs);
     const auto& job = runs.front().job;
     const bool many = runs.size() > 1;
@@ -119,7 +119,7 @@ void add_figures(ReportRows& rows, Runs runs, const std::string& state) {
 std::string describe(const NodeUsage& node, const Usage& usage, const accounting::JobRecord& job) {
     Strings parts;
     if (node.cpus) {
-        parts.push_back(counted(*node.cpus, "core"));
+        parts.push_back(pluralise(*node.cpus, "core"));
     }
     const auto cpu = efficiency(node, usage.running_time).without_spare(job.spare_threads, job.cpus).cpu;
     parts.push_back("CPU " + (cpu.fraction() ? percent(cpu) : cpu_hours(node.cpu_time)));
@@ -177,19 +177,21 @@ const char* name_of(UsageSource source) {
 
 std::string source_of(const JobReport& report) {
     const auto& nodes = report.usage.nodes;
-    const auto* source = name_of(report.usage.source);
+    const std::string source =
+        name_of(report.usage.source) +
+        std::string(report.usage.has_slurms_figures ? ", and Slurm's own accounting for what that lacks" : "");
     const auto lacking =
         std::ranges::count_if(nodes, [](const auto& node) { return !node.cpu_time || node.measured_time; });
     if (nodes.size() > 1 && lacking > 0) {
         return fmt::format("{}; the sums lack all or part of {}", source,
-                           counted(static_cast<std::size_t>(lacking), "node"));
+                           pluralise(static_cast<std::size_t>(lacking), "node"));
     }
     const auto covered = total(report.usage, &NodeUsage::cpus).value_or(report.job.cpus);
     const bool is_partial = report.usage.source == UsageSource::cgroup && covered < report.job.cpus;
     return is_partial ? fmt::format("{}, for only {} of its CPUs", source, covered) : source;
 }
 
-std::string finish(ReportRows rows, Runs runs, const std::optional<Pool>& pool) {
+std::string finish(ReportRows rows, JobReports runs, const std::optional<Pool>& pool) {
     Strings sources;
     for (const auto& run : runs) {
         if (const auto source = source_of(run); !run.job.is_pending() && !contains(sources, source)) {
@@ -214,10 +216,10 @@ ReportRows first_rows(const std::string& id, const ReportRows& extra) {
 
 } // namespace
 
-std::string count_states(Runs tasks) {
+std::string count_states(JobReports tasks) {
     std::map<std::string, std::size_t> counts;
     for (const auto& task : tasks) {
-        counts[task.job.state] += std::max<std::size_t>(1, task.job.array_tasks.size());
+        counts[std::string(name_of(task.job.state))] += std::max<std::size_t>(1, task.job.array_tasks.size());
     }
     std::multimap<std::size_t, std::string, std::greater<>> by_count;
     for (const auto& [state, count] : counts) {
@@ -232,13 +234,13 @@ std::string count_states(Runs tasks) {
 
 std::string report_text(const JobReport& report, const std::optional<Pool>& pool, const ReportRows& extra) {
     auto rows = first_rows(report.job.display_id, extra);
-    add_figures(rows, {&report, 1}, report.job.state);
+    add_figures(rows, {&report, 1}, std::string(name_of(report.job.state)));
     add_nodes(rows, report);
     add_gpus(rows, report);
     return finish(std::move(rows), {&report, 1}, pool);
 }
 
-std::string array_report_text(Runs tasks, const std::optional<Pool>& pool, const ReportRows& extra) {
+std::string array_report_text(JobReports tasks, const std::optional<Pool>& pool, const ReportRows& extra) {
     constexpr std::size_t most_named = 10;
     std::vector<JobReport> started;
     Strings unsuccessful;
@@ -246,11 +248,12 @@ std::string array_report_text(Runs tasks, const std::optional<Pool>& pool, const
         if (task.job.start) {
             started.push_back(task);
         }
-        if (task.job.start && task.job.end && task.job.state != "COMPLETED" && unsuccessful.size() <= most_named) {
+        if (task.job.start && task.job.end && task.job.state != JobState::completed &&
+            unsuccessful.size() <= most_named) {
             unsuccessful.push_back(unsuccessful.size() < most_named ? task.job.display_id : "...");
         }
     }
-    const Runs counted_runs = started.empty() ? tasks.first(1) : started;
+    const JobReports counted_runs = started.empty() ? tasks.first(1) : started;
     auto rows = first_rows(fmt::format("{}_*", raw(tasks.front().job.family)), extra);
     add_figures(rows, counted_runs, count_states(tasks));
     if (!unsuccessful.empty()) {

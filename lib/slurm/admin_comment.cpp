@@ -21,7 +21,7 @@ void set_summary(const slurm::Database& database, const JobRecord& run, std::str
     jobs.append(&selected);
     const auto clusters = slurm::string_list({run.cluster});
     // slurmdbd heeds the period of a change only together with a state.
-    const auto states = slurm::string_list({std::to_string(state_number(run.state).value())});
+    const auto states = slurm::string_list({std::to_string(state_number(name_of(run.state)).value())});
 
     slurmdb_job_cond_t condition{};
     condition.step_list = jobs.get();
@@ -40,7 +40,7 @@ void set_summary(const slurm::Database& database, const JobRecord& run, std::str
 
 } // namespace
 
-Runs::Runs(const std::vector<JobId>& jobs) {
+RecordedRuns::RecordedRuns(const std::vector<JobId>& jobs) {
     std::mutex mutex;
     read_jobs({.ids = jobs}, [&](JobRecord& run) {
         const std::scoped_lock lock(mutex);
@@ -50,7 +50,7 @@ Runs::Runs(const std::vector<JobId>& jobs) {
     m_runs = whole_runs(std::move(m_runs));
 }
 
-const JobRecord* Runs::find(const Measurement& measurement) const {
+const JobRecord* RecordedRuns::find(const Measurement& measurement) const {
     const JobRecord* nearest = nullptr;
     for (const auto& run : std::ranges::equal_range(m_runs, measurement.job, {}, &JobRecord::id)) {
         const auto gap = mismatch(measurement, run);

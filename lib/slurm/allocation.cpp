@@ -50,7 +50,7 @@ std::vector<NodeUsage> allocation_of(const accounting::JobRecord& run) {
     for (const auto& job : std::span(message->job_array, message->record_count)) {
         const bool same_run = !run.start || run.start == Timestamp{Seconds{job.start_time}};
         if (JobId{job.job_id} == run.id && same_run && job.job_resrcs != nullptr) {
-            fill(nodes, resources_given_to(job), expand_hosts(view(job.nodes)));
+            fill(nodes, resources_given_to(job), expand_hosts(or_empty(job.nodes)));
         }
     }
     return nodes;

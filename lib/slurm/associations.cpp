@@ -9,18 +9,18 @@ namespace burro::slurm {
 namespace {
 
 /// Selects associations of this cluster. An empty list selects all.
-class Selection {
+class AssociationFilter {
 public:
-    explicit Selection(const Strings& users, const Strings& accounts = {})
+    explicit AssociationFilter(const Strings& users, const Strings& accounts = {})
         : m_users(string_list(users)), m_accounts(string_list(accounts)) {
         condition.cluster_list = m_clusters.get();
         condition.user_list = m_users.get();
         condition.acct_list = m_accounts.get();
         user_condition.assoc_cond = &condition;
     }
-    Selection(const Selection&) = delete;
-    Selection& operator=(const Selection&) = delete;
-    ~Selection() = default;
+    AssociationFilter(const AssociationFilter&) = delete;
+    AssociationFilter& operator=(const AssociationFilter&) = delete;
+    ~AssociationFilter() = default;
 
     slurmdb_assoc_cond_t condition{};
     slurmdb_user_cond_t user_condition{};
@@ -53,7 +53,7 @@ UserLimits limits_of(const Association& association) {
         }
     }
     for (const auto& [name, field] : resource_limits) {
-        for (const auto& item : split_list(view(association.*field))) {
+        for (const auto& item : split_list(or_empty(association.*field))) {
             const auto parts = split(item, '=');
             if (const auto count = parse_number<std::uint64_t>(parts.back()); count && count < NO_VAL64) {
                 limits[name + std::string(parts.front())] = *count;
@@ -108,7 +108,7 @@ void check_name(const std::string& user) {
 
 /// Returns whether the user is new, and so has this account as their default.
 bool add_association(const Database& database, std::string user, std::string account, const UserLimits& limits) {
-    Selection selection({user});
+    AssociationFilter selection({user});
     selection.condition.cluster_list = nullptr;
     const auto known = database.fetch<slurmdb_user_rec_t>(
         "the user", [&](void* handle) { return slurmdb_users_get(handle, &selection.user_condition); });
@@ -139,7 +139,7 @@ bool add_association(const Database& database, std::string user, std::string acc
 }
 
 void set_default_account(const Database& database, const std::string& user, std::string account) {
-    Selection selection({user});
+    AssociationFilter selection({user});
     slurmdb_user_rec_t record{};
     record.default_acct = account.data();
     database.fetch<char>("a new default account", [&](void* handle) {
@@ -151,7 +151,7 @@ void set_default_account(const Database& database, const std::string& user, std:
 
 People load_people(const Database& database, const Strings& names) {
     std::ranges::for_each(names, check_name);
-    Selection selection(names);
+    AssociationFilter selection(names);
 #if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(24, 11, 0)
     selection.condition.flags = ASSOC_COND_FLAG_WOPL;
 #else
@@ -161,7 +161,7 @@ People load_people(const Database& database, const Strings& names) {
         "the associations", [&](void* handle) { return slurmdb_associations_get(handle, &selection.condition); });
     People people;
     for (const auto* association : associations.items()) {
-        if (view(association->user).empty()) {
+        if (or_empty(association->user).empty()) {
             continue;
         }
         Person& person = people[association->user];
@@ -183,7 +183,7 @@ People load_people(const Database& database, const Strings& names) {
 void change_limits(const Database& database, const Person& person, const std::string& account,
                    const UserLimits& limits) {
     check_name(person.name);
-    Selection selection({person.name}, {account});
+    AssociationFilter selection({person.name}, {account});
     LimitRecord change(limits, person.limits.at(account));
     database.fetch<char>("a change of the user's limits", [&](void* handle) {
         return slurmdb_associations_modify(handle, &selection.condition, &change.record);
@@ -202,7 +202,7 @@ bool change_enrolment(const Database& database, const std::string& user, const E
     if (change.remove.empty()) {
         return true;
     }
-    Selection selection({user}, change.remove);
+    AssociationFilter selection({user}, change.remove);
     database.fetch<char>("the removal of an association",
                          [&](void* handle) { return slurmdb_associations_remove(handle, &selection.condition); });
     database.commit();

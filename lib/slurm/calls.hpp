@@ -37,7 +37,7 @@ inline auto slurm_id(JobId job) {
 
 /// The value of one resource in a list such as "cpu=2,mem=4G,gres/gpu=1", or "".
 inline std::string_view resource_in(const char* list, std::string_view name) {
-    for (const auto item : split(view(list), ',')) {
+    for (const auto item : split(or_empty(list), ',')) {
         if (item.substr(0, item.find('=')) == name) {
             return item.substr(item.find('=') + 1);
         }

@@ -5,6 +5,7 @@
 #include "burro/slurm/list.hpp"
 #include "burro/slurm/live_config.hpp"
 #include "burro/slurm/live_jobs.hpp"
+#include "burro/slurm/nodes.hpp"
 #include "burro/slurm/queue.hpp"
 #include "calls.hpp"
 #include "internals/stepd.hpp"
@@ -55,11 +56,27 @@ int update(JobId job, const Fill& fill) {
 
 } // namespace
 
-void set_comment(JobId job, std::string comment) {
+Queue Slurmctld::queue(const Cluster& cluster) const {
+    return load_queue(cluster);
+}
+
+std::optional<QueuedJob> Slurmctld::job(JobId id) const {
+    return load_job(id);
+}
+
+std::vector<Reservation> Slurmctld::reservations(const Machine& machine) const {
+    return load_reservations(machine);
+}
+
+PoolState Slurmctld::state_of(const Pool& pool, const Queue& queue) const {
+    return load_pool_state(pool, queue);
+}
+
+void Slurmctld::set_comment(JobId job, std::string comment) {
     check(update(job, [&](job_desc_msg_t& change) { change.comment = comment.data(); }), "comment on the job");
 }
 
-std::optional<Warning> warning_of(const QueuedJob& job, std::string comment) {
+std::optional<Warning> Slurmctld::warning_of(const QueuedJob& job, std::string comment) {
     set_comment(job.id, std::string(warning_question));
     const auto answer = load_job(job.id);
     set_comment(job.id, std::move(comment));
@@ -72,24 +89,24 @@ std::optional<Warning> warning_of(const QueuedJob& job, std::string comment) {
                          : std::nullopt;
 }
 
-void send(const Warning& warning, JobId job) {
+void Slurmctld::send(const Warning& warning, JobId job) {
     const int status = (slurm_kill_job)(slurm_id(job), static_cast<std::uint16_t>(warning.signal),
                                         warning.is_for_script ? KILL_JOB_BATCH : KILL_STEPS_ONLY);
     check(status, "signal the job");
 }
 
-void wake(JobId job, const std::string& node) {
+void Slurmctld::wake(JobId job, const std::string& node) {
     LocalSteps(job, node).wake();
 }
 
-bool requeue_if_ended(JobId job) {
+bool Slurmctld::requeue_if_ended(JobId job) {
     const auto records = load_job_records(job);
     const auto record = std::ranges::find(records, job, &accounting::JobRecord::id);
-    return record != records.end() && contains({"COMPLETED", "FAILED"}, record->state) &&
+    return record != records.end() && (record->state == JobState::completed || record->state == JobState::failed) &&
            (slurm_requeue)(slurm_id(job), 0) == SLURM_SUCCESS;
 }
 
-void set_rank(const Pool& pool, const QueuedJob& job, Rank rank, std::optional<unsigned> task) {
+void Slurmctld::set_rank(const Pool& pool, const QueuedJob& job, Rank rank, std::optional<unsigned> task) {
     std::string name = task ? fmt::format("{}_{}", raw(job.array.id), *task) : "";
     const int status = update(job.id, [&](job_desc_msg_t& change) {
         change.job_id_str = task ? name.data() : nullptr;
@@ -102,25 +119,25 @@ void set_rank(const Pool& pool, const QueuedJob& job, Rank rank, std::optional<u
     check(status, "change the job's priority");
 }
 
-void set_begin_time(JobId job, Timestamp time) {
+void Slurmctld::set_begin_time(JobId job, Timestamp time) {
     check(update(job, [&](job_desc_msg_t& change) { change.begin_time = time.time_since_epoch().count(); }),
           "defer the job");
 }
 
-void move_to_partition(JobId job, std::string partition) {
+void Slurmctld::move_to_partition(JobId job, std::string partition) {
     check(update(job, [&](job_desc_msg_t& change) { change.partition = partition.data(); }), "move the job");
 }
 
-void set_time_limit(JobId job, Minutes limit) {
+void Slurmctld::set_time_limit(JobId job, Minutes limit) {
     check(update(job, [&](job_desc_msg_t& change) { change.time_limit = static_cast<std::uint32_t>(limit.count()); }),
           "change the job's time limit");
 }
 
-void release(JobId job) {
+void Slurmctld::release(JobId job) {
     check(update(job, [](job_desc_msg_t& change) { change.priority = INFINITE; }), "release the job");
 }
 
-void resume_after_gang(const std::vector<JobId>& jobs) {
+void Slurmctld::resume_after_gang(const std::vector<JobId>& jobs) {
     if ((live_config()->preempt_mode & PREEMPT_MODE_GANG) != 0) {
         return;
     }
@@ -131,7 +148,7 @@ void resume_after_gang(const std::vector<JobId>& jobs) {
     check(slurm_reconfigure(), "reconfigure");
 }
 
-void tell(JobId job, const std::string& node, const std::string& message) {
+void Slurmctld::tell(JobId job, const std::string& node, const std::string& message) {
     const auto text = "burro: " + message;
     if (!LocalSteps(job, node).tell(text)) {
         // The salloc or srun that waits on the job prints it.
@@ -139,7 +156,7 @@ void tell(JobId job, const std::string& node, const std::string& message) {
     }
 }
 
-bool evict(const QueuedJob& job, const std::string& node, const std::string& message) {
+bool Slurmctld::evict(const QueuedJob& job, const std::string& node, const std::string& message) {
     // A job that cannot be told or woken must still give way.
     const auto subject = fmt::format("job {}", raw(job.id));
     try_or_log(subject, [&] { tell(job.id, node, message); });
@@ -166,7 +183,7 @@ bool knows_association(const std::string& user, const std::string& account) {
     check(slurm_load_assoc_mgr_info(&request, &message), "list the associations");
     const Owned<assoc_mgr_info_msg_t> owned(message, slurm_free_assoc_mgr_info_msg);
     return std::ranges::any_of(items_of<slurmdb_assoc_rec_t>(message->assoc_list), [&](const auto* entry) {
-        return equals_ignoring_case(view(entry->user), user) && view(entry->acct) == account;
+        return equals_ignoring_case(or_empty(entry->user), user) && or_empty(entry->acct) == account;
     });
 }
 

@@ -1,48 +1,19 @@
 #include "burro/slurm/database.hpp"
 
 #include "burro/slurm/session.hpp"
-#include "internals/undeclared.hpp"
+#include "internals/slurmdbd.hpp"
 
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <slurm/slurm_errno.h>
 #include <slurm/slurmdb.h>
-#include <sys/socket.h>
 
 #include <algorithm>
-#include <condition_variable>
-#include <filesystem>
 #include <mutex>
-#include <thread>
 
 namespace burro::slurm {
 namespace {
 
 /// Slurm's slurmdbd plugin sets up shared state, without a lock, as a connection opens and closes.
 std::mutex connecting;
-
-/// libslurm does not tell which socket is a connection's, so these are all that lead to slurmdbd's port.
-std::vector<int> database_sockets() {
-    std::vector<int> sockets;
-    std::error_code without_proc;
-    for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", without_proc)) {
-        const int fd = parse_number<int>(entry.path().filename().native()).value_or(-1);
-        sockaddr_in6 peer{}; // IPv4 has its port in the same place.
-        socklen_t size = sizeof peer;
-        if (getpeername(fd, reinterpret_cast<sockaddr*>(&peer), &size) == 0 && peer.sin6_family != AF_UNIX &&
-            ntohs(peer.sin6_port) == slurm_conf.accounting_storage_port) {
-            sockets.push_back(fd);
-        }
-    }
-    return sockets;
-}
-
-void turn_on(const std::vector<int>& sockets, int tcp_option) {
-    const int on = 1;
-    for (const int fd : sockets) {
-        setsockopt(fd, IPPROTO_TCP, tcp_option, &on, sizeof on);
-    }
-}
 
 /// Slurm's codes from here up are slurmdbd's answers; those below are the system's and the transport's.
 bool is_refusal(int code) {
@@ -68,8 +39,7 @@ Database::Database() {
         slurmdb_connection_close(&m_handle);
         throw DatabaseDown("cannot reach slurmdbd, Slurm's accounting database: {}", slurm_strerror(code));
     }
-    m_sockets = database_sockets();
-    turn_on(m_sockets, TCP_NODELAY);
+    m_sockets = prepare_database_sockets();
 }
 
 Database::~Database() {
@@ -77,27 +47,10 @@ Database::~Database() {
     slurmdb_connection_close(&m_handle);
 }
 
-// Both ends write a message's length and its body apart, so the body waits for the length to be acknowledged.
-// TCP_NODELAY cures our end. For slurmdbd's we must acknowledge at once, and the kernel forgets TCP_QUICKACK
-// whenever we send, which happens inside libslurm: hence a thread that keeps setting it.
-void Database::promptly(const std::function<void()>& calls) const {
-    const std::jthread acknowledger([this](const std::stop_token& stop) {
-        std::mutex mutex;
-        std::condition_variable_any stopped;
-        std::unique_lock lock(mutex);
-        for (std::chrono::microseconds pause{200}; !stop.stop_requested(); pause += pause / 4) {
-            stopped.wait_for(lock, stop, pause, [] { return false; });
-            pause = std::min<std::chrono::microseconds>(pause, std::chrono::seconds{1});
-            turn_on(m_sockets, TCP_QUICKACK);
-        }
-    });
-    calls();
-}
-
 xlist* Database::fetch_list(std::string_view what, const std::function<xlist*(void*)>& call) const {
     xlist* list = nullptr;
     int code = 0;
-    promptly([&] {
+    with_prompt_acknowledgements(m_sockets, [&] {
         errno = 0;
         list = call(m_handle);
         code = errno;
@@ -113,7 +66,7 @@ xlist* Database::fetch_list(std::string_view what, const std::function<xlist*(vo
 
 void Database::store(std::string_view what, const std::function<int(void*)>& call) const {
     int code = SLURM_SUCCESS;
-    promptly([&] { code = call(m_handle); });
+    with_prompt_acknowledgements(m_sockets, [&] { code = call(m_handle); });
     if (code != SLURM_SUCCESS) {
         throw DatabaseRefusal(what, code);
     }
@@ -121,7 +74,7 @@ void Database::store(std::string_view what, const std::function<int(void*)>& cal
 
 void Database::commit() const {
     int code = SLURM_SUCCESS;
-    promptly([&] { code = slurmdb_connection_commit(m_handle, true); });
+    with_prompt_acknowledgements(m_sockets, [&] { code = slurmdb_connection_commit(m_handle, true); });
     if (code != SLURM_SUCCESS) {
         throw Error("slurmdbd did not commit the change: {}", slurm_strerror(code));
     }

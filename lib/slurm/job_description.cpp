@@ -20,7 +20,7 @@ JobRequest::Count count(Field field) {
 
 /// The number in "gres/gpu:4096", as --mem-per-gpu and --cpus-per-gpu arrive.
 std::optional<std::uint64_t> per_gpu(const char* field) {
-    const auto value = view(field);
+    const auto value = or_empty(field);
     const auto number = parse_number<std::uint64_t>(value.substr(value.find_last_of(":=") + 1));
     return value.empty() ? std::nullopt : std::optional(number.value_or(std::numeric_limits<std::uint32_t>::max()));
 }
@@ -92,7 +92,7 @@ JobRequest request_of(const slurm_job_info_t& job) {
 }
 
 unsigned task_count(const job_desc_msg_t& job) {
-    const std::string_view list = view(job.array_inx);
+    const std::string_view list = or_empty(job.array_inx);
     std::uint64_t tasks = 0;
     for (const auto& range : split_list(list.substr(0, list.find('%')))) {
         const auto bounds = split(split(range, ':').front(), '-');
@@ -118,8 +118,8 @@ JobRequest request_of(const job_desc_msg_t& job) {
     request.reserves_cores = job.core_spec != NO_VAL16;
     // slurmctld leaves the offset of a scrontab job at 0.
     request.heterogeneous = job.het_job_offset != NO_VAL && (job.bitflags & CRON_JOB) == 0;
-    request.is_array = !view(job.array_inx).empty();
-    request.interactive = job.script == nullptr && job.script_buf == nullptr; // a copy of a job has the second
+    request.is_array = !or_empty(job.array_inx).empty();
+    request.has_no_script = job.script == nullptr && job.script_buf == nullptr; // a copy of a job has the second
     if (job.time_limit != NO_VAL) {
         request.time_limit = job.time_limit == 0 ? JobRequest::unlimited : Minutes{job.time_limit};
     }

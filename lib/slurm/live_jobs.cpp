@@ -37,7 +37,7 @@ void set_times(JobRecord& record, const slurm_job_info_t& job) {
     if (job.time_limit > 0 && job.time_limit < NO_VAL) {
         record.time_limit = Minutes{job.time_limit};
     }
-    if (state == JOB_PENDING || view(job.nodes).empty()) {
+    if (state == JOB_PENDING || or_empty(job.nodes).empty()) {
         return;
     }
     record.start = Timestamp{Seconds{job.start_time}};
@@ -58,11 +58,11 @@ void set_times(JobRecord& record, const slurm_job_info_t& job) {
 }
 
 void set_resources(JobRecord& record, const slurm_job_info_t& job) {
-    const char* held = view(job.tres_alloc_str).empty() ? job.tres_req_str : job.tres_alloc_str;
+    const char* held = or_empty(job.tres_alloc_str).empty() ? job.tres_req_str : job.tres_alloc_str;
     record.requested_cpus = parse_number<unsigned>(resource_in(job.tres_req_str, "cpu")).value_or(0);
     record.cpus = parse_number<unsigned>(resource_in(held, "cpu")).value_or(job.num_cpus);
     // Of a job that is ending, slurmctld lists only the nodes that are not done.
-    record.spare_threads = spare_threads(record.requested_cpus, record.cpus, view(job.batch_host));
+    record.spare_threads = spare_threads(record.requested_cpus, record.cpus, or_empty(job.batch_host));
     record.gpus = parse_number<unsigned>(resource_in(held, "gres/gpu")).value_or(0);
     for (const char* list : {job.tres_req_str, job.tres_alloc_str}) {
         if (const auto memory = resource_in(list, "mem"); !memory.empty()) {
@@ -81,15 +81,16 @@ std::vector<JobRecord> to_records(int status, job_info_msg_t* message) {
     for (const auto& job : std::span(message->job_array, message->record_count)) {
         const auto state = job.job_state & JOB_STATE_BASE;
         const bool requeued = state == JOB_PENDING && (job.job_state & JOB_COMPLETING) != 0;
-        auto& record = records.emplace_back(JobRecord{.cluster = std::string(view(job.cluster)),
-                                                      .name = std::string(view(job.name)),
-                                                      .uid = Uid{job.user_id},
-                                                      .gid = Gid{job.group_id},
-                                                      .account = std::string(view(job.account)),
-                                                      .partition = std::string(view(job.partition)),
-                                                      .nodes = std::string(view(job.nodes)),
-                                                      .state = requeued ? "REQUEUED" : slurm_job_state_string(state),
-                                                      .wait_status = static_cast<int>(job.exit_code)});
+        auto& record = records.emplace_back(
+            JobRecord{.cluster = std::string(or_empty(job.cluster)),
+                      .name = std::string(or_empty(job.name)),
+                      .uid = Uid{job.user_id},
+                      .gid = Gid{job.group_id},
+                      .account = std::string(or_empty(job.account)),
+                      .partition = std::string(or_empty(job.partition)),
+                      .nodes = std::string(or_empty(job.nodes)),
+                      .state = requeued ? JobState::requeued : job_state_named(slurm_job_state_string(state)),
+                      .wait_status = static_cast<int>(job.exit_code)});
         set_identity(record, job);
         set_times(record, job);
         set_resources(record, job);
@@ -100,8 +101,8 @@ std::vector<JobRecord> to_records(int status, job_info_msg_t* message) {
 ClusterSettings settings_in(const slurm_conf_t& config) {
     return {.slurm_user = Uid{config.slurm_user_id},
             .private_jobs = (config.private_data & PRIVATE_DATA_JOBS) != 0,
-            .tracks_with_cgroups = view(config.proctrack_type).ends_with("cgroup"),
-            .mail_domain = lower(view(config.mail_domain))};
+            .tracks_with_cgroups = or_empty(config.proctrack_type).ends_with("cgroup"),
+            .mail_domain = lower(or_empty(config.mail_domain))};
 }
 
 } // namespace

@@ -21,7 +21,7 @@ Resources held_on(const node_info_t& node) {
     slurm_get_select_nodeinfo(node.select_nodeinfo, SELECT_NODEDATA_SUBCNT, NODE_STATE_ALLOCATED, &cpus);
     slurm_get_select_nodeinfo(node.select_nodeinfo, SELECT_NODEDATA_MEM_ALLOC, NODE_STATE_ALLOCATED, &mib);
 #endif
-    return {cpus, Bytes::from_mib(mib), total(parse_gres(view(node.gres_used)).gpus)};
+    return {cpus, Bytes::from_mib(mib), total(parse_gres(or_empty(node.gres_used)).gpus)};
 }
 
 std::string outage_of(const node_info_t& node) {
@@ -31,7 +31,7 @@ std::string outage_of(const node_info_t& node) {
                               : (node.node_state & (NODE_STATE_DRAIN | NODE_STATE_FAIL)) != 0 ? "closed to new jobs"
                               : (node.node_state & NODE_STATE_NO_RESPOND) != 0                ? "not answering"
                                                                                               : "";
-    return state.empty() || view(node.reason).empty() ? state : fmt::format("{} ({})", state, node.reason);
+    return state.empty() || or_empty(node.reason).empty() ? state : fmt::format("{} ({})", state, node.reason);
 }
 
 std::vector<Node> to_nodes(int status, node_info_msg_t* message) {
@@ -45,11 +45,11 @@ std::vector<Node> to_nodes(int status, node_info_msg_t* message) {
         if (node.name != nullptr) {
             nodes.push_back({.name = node.name,
                              .size = {node.cpus, Bytes::from_mib(node.real_memory - node.mem_spec_limit),
-                                      total(parse_gres(view(node.gres)).gpus)},
+                                      total(parse_gres(or_empty(node.gres)).gpus)},
                              .held = held_on(node),
                              .outage = outage_of(node),
                              .is_invalid = (node.node_state & NODE_STATE_INVALID_REG) != 0,
-                             .reason = std::string(view(node.reason)),
+                             .reason = std::string(or_empty(node.reason)),
                              .slurmd_started = Timestamp{Seconds{node.slurmd_start_time}}});
         }
     }

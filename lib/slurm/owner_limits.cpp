@@ -16,7 +16,7 @@ bool read_limits(OwnerLimit& limit, const assoc_mgr_info_msg_t& message, const s
                  std::uint32_t jobs) {
     const OwnerLimit unlimited;
     for (std::size_t i = 0; amounts != nullptr && i < message.tres_cnt; ++i) {
-        const std::string_view name = view(message.tres_names[i]);
+        const std::string_view name = or_empty(message.tres_names[i]);
         if (amounts[i] >= NO_VAL) {
             continue;
         }
@@ -35,7 +35,7 @@ std::vector<OwnerLimit> load_owner_limits(std::span<const Pool> pools, const Que
     std::set<std::string> accounts;
     std::set<std::string> qos;
     for (const auto& job : queue) {
-        if (job.state == QueuedJob::State::pending && job.wait != QueuedJob::Wait::held && !qos.contains(job.qos) &&
+        if (job.state == JobState::pending && job.wait != QueuedJob::Wait::held && !qos.contains(job.qos) &&
             std::ranges::any_of(pools, [&](const Pool& pool) { return kind_of(pool, job).has_value(); })) {
             accounts.insert(job.account);
             qos.insert(job.qos);

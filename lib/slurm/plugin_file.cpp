@@ -33,7 +33,7 @@ std::uint32_t release_of(const Path& plugin) {
         for (std::size_t at = 0; at < size; at += sizeof(Elf64_Sym)) {
             const auto symbol = record_at<Elf64_Sym>(file, table.sh_offset + at);
             const auto name = std::min<std::size_t>(section(table.sh_link).sh_offset + symbol.st_name, file.size());
-            if (view(file.c_str() + name) == "plugin_version") {
+            if (or_empty(file.c_str() + name) == "plugin_version") {
                 const auto home = section(symbol.st_shndx);
                 return record_at<std::uint32_t>(file, home.sh_offset + symbol.st_value - home.sh_addr);
             }

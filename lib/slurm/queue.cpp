@@ -40,17 +40,19 @@ QueuedJob::Wait wait_of(const slurm_job_info_t& job, const Pool* pool) {
     case WAIT_QOS_GRP_BILLING:
         return pool != nullptr ? Wait::cpu_cap : Wait::other;
     case WAIT_ASSOC_GRP_MEM:
-        return pool != nullptr && pool->class_of_account(view(job.account)) == UserClass::external ? Wait::memory_cap
-                                                                                                   : Wait::owner_limit;
+        return pool != nullptr && pool->class_of_account(or_empty(job.account)) == UserClass::external
+                   ? Wait::memory_cap
+                   : Wait::owner_limit;
     case WAIT_ASSOC_GRP_CPU:
-    case WAIT_ASSOC_GRP_GRES:
     case WAIT_ASSOC_GRP_JOB:
     case WAIT_ASSOC_MAX_JOBS:
     case WAIT_QOS_MAX_CPU_PER_USER:
     case WAIT_QOS_MAX_MEM_PER_USER:
-    case WAIT_QOS_MAX_GRES_PER_USER:
     case WAIT_QOS_MAX_JOB_PER_USER:
         return Wait::owner_limit;
+    case WAIT_ASSOC_GRP_GRES:
+    case WAIT_QOS_MAX_GRES_PER_USER:
+        return Wait::owner_gpu_limit;
     case WAIT_ARRAY_TASK_LIMIT:
         return Wait::array_limit;
     case WAIT_DEPENDENCY:
@@ -81,14 +83,14 @@ void read_resources(const slurm_job_info_t& job, QueuedJob& result) {
     if (const auto memory = resource_in(resources, "mem"); !memory.empty()) {
         result.memory = size_in(memory);
     }
-    result.others = parse_licences(view(job.licenses));
+    result.others = parse_licences(or_empty(job.licenses));
     const unsigned gpu_count = parse_number<unsigned>(resource_in(resources, "gres/gpu")).value_or(0);
     if (result.holds_resources() && job.job_resrcs != nullptr && job.num_nodes == 1) {
         result.cores = cores_of(job);
     }
     if (result.holds_resources() && job.gres_detail_cnt > 0) {
         for (const char* on_node : std::span(job.gres_detail_str, job.gres_detail_cnt)) {
-            GpuList held = parse_gres(view(on_node));
+            GpuList held = parse_gres(or_empty(on_node));
             for (const auto& [model, count] : held.gpus) {
                 result.gpus[model] += count;
             }
@@ -96,7 +98,7 @@ void read_resources(const slurm_job_info_t& job, QueuedJob& result) {
         }
     } else if (gpu_count > 0) {
         for (const char* request : {job.tres_per_node, job.tres_per_job, job.tres_per_socket, job.tres_per_task}) {
-            result.gpus.merge(parse_gres(view(request)).gpus);
+            result.gpus.merge(parse_gres(or_empty(request)).gpus);
         }
         if (result.gpus.size() <= 1) {
             result.gpus = {{result.gpus.empty() ? "" : result.gpus.begin()->first, gpu_count}};
@@ -135,17 +137,15 @@ QueuedJob::Array array_of(const slurm_job_info_t& job) {
     return array;
 }
 
-std::optional<QueuedJob::State> state_of(const slurm_job_info_t& job) {
+std::optional<JobState> state_of(const slurm_job_info_t& job) {
     const auto base = job.job_state & JOB_STATE_BASE;
     if ((job.job_state & JOB_COMPLETING) != 0) {
-        return QueuedJob::State::completing;
+        return JobState::completing;
     }
     if (base > JOB_SUSPENDED) {
         return std::nullopt;
     }
-    return base == JOB_PENDING   ? QueuedJob::State::pending
-           : base == JOB_RUNNING ? QueuedJob::State::running
-                                 : QueuedJob::State::suspended;
+    return base == JOB_PENDING ? JobState::pending : base == JOB_RUNNING ? JobState::running : JobState::suspended;
 }
 
 Queue to_queue(job_info_msg_t* message, const Cluster& cluster) {
@@ -157,7 +157,7 @@ Queue to_queue(job_info_msg_t* message, const Cluster& cluster) {
         if (!state) {
             continue;
         }
-        const auto [known, is_new] = pools.try_emplace(view(job.partition));
+        const auto [known, is_new] = pools.try_emplace(or_empty(job.partition));
         const Pool* pool = known->second = is_new ? cluster.pool_of_partition(known->first) : known->second;
         queue.push_back({
             .id = JobId{job.job_id},
@@ -165,16 +165,16 @@ Queue to_queue(job_info_msg_t* message, const Cluster& cluster) {
                                                  : fmt::format("{}_{}", job.array_job_id, job.array_task_id),
             .owner = Uid{job.user_id},
             .session = job.alloc_sid,
-            .name = std::string(view(job.name)),
-            .account = std::string(view(job.account)),
-            .qos = std::string(view(job.qos)),
-            .partition = std::string(view(job.partition)),
-            .reservation = std::string(view(job.resv_name)),
-            .comment = std::string(view(job.comment)),
-            .nodes = std::string(view(job.nodes)),
+            .name = std::string(or_empty(job.name)),
+            .account = std::string(or_empty(job.account)),
+            .qos = std::string(or_empty(job.qos)),
+            .partition = std::string(or_empty(job.partition)),
+            .reservation = std::string(or_empty(job.resv_name)),
+            .comment = std::string(or_empty(job.comment)),
+            .nodes = std::string(or_empty(job.nodes)),
             .reason = job.state_desc != nullptr ? job.state_desc
                                                 : slurm_job_state_reason_string(job_state_reason(job.state_reason)),
-            .dependency = std::string(view(job.dependency)),
+            .dependency = std::string(or_empty(job.dependency)),
             .restarts = job.restart_cnt,
             .state = *state,
             .wait = wait_of(job, pool),
@@ -189,11 +189,11 @@ Queue to_queue(job_info_msg_t* message, const Cluster& cluster) {
             .started = timestamp(job.start_time),
             // Slurm moves the end of a paused job only when it resumes.
             .ends = timestamp(job.end_time) +
-                    (state == QueuedJob::State::suspended ? now() - timestamp(job.suspend_time) : Seconds{}),
+                    (state == JobState::suspended ? now() - timestamp(job.suspend_time) : Seconds{}),
             .time_limit = Minutes{job.time_limit},
         });
         read_resources(job, queue.back());
-        if (state != QueuedJob::State::pending) {
+        if (state != JobState::pending) {
             read_place(job, cluster, queue.back());
         } else if (pool != nullptr) {
             read_demand(job, *pool, queue.back());
@@ -266,7 +266,7 @@ std::vector<Reservation> load_reservations(const Machine& machine) {
     const Owned<reserve_info_msg_t> owned(message, slurm_free_reservation_info_msg);
     std::vector<Reservation> reservations;
     for (const auto& entry : std::span(message->reservation_array, message->record_count)) {
-        if (contains(expand_hosts(std::string(view(entry.node_list))), machine.name)) {
+        if (contains(expand_hosts(std::string(or_empty(entry.node_list))), machine.name)) {
             reservations.push_back({entry.name, timestamp(entry.start_time), timestamp(entry.end_time),
                                     entry.core_spec_cnt > 0
                                         ? std::min(entry.core_cnt * machine.threads_per_core, machine.cpus)
@@ -279,8 +279,7 @@ std::vector<Reservation> load_reservations(const Machine& machine) {
 Counts load_free_licences(const Queue& queue) {
     const auto wants_one = [](const QueuedJob& job) {
         const auto first = job.others.lower_bound("license/");
-        return job.state == QueuedJob::State::pending && first != job.others.end() &&
-               first->first.starts_with("license/");
+        return job.state == JobState::pending && first != job.others.end() && first->first.starts_with("license/");
     };
     if (std::ranges::none_of(queue, wants_one)) {
         return {};

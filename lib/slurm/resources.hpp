@@ -21,7 +21,7 @@ inline TrackedResources fetch_resources(const Database& database) {
 inline std::map<std::string, std::uint32_t> resource_ids(const TrackedResources& resources) {
     std::map<std::string, std::uint32_t> ids;
     for (const auto* each : resources.items()) {
-        ids[view(each->name).empty() ? each->type : fmt::format("{}/{}", each->type, each->name)] = each->id;
+        ids[or_empty(each->name).empty() ? each->type : fmt::format("{}/{}", each->type, each->name)] = each->id;
     }
     return ids;
 }

@@ -5,12 +5,6 @@
 #include <cstdlib>
 #include <mutex>
 
-// Slurm's slurmdbd plugin calls this when a connection drops, but libslurm does not export it. Without
-// this definition the dynamic linker would end the process there.
-extern "C" const char* slurmdbd_msg_type_2_str(int /*type*/, int /*as_enum*/) {
-    return "request";
-}
-
 namespace burro::slurm {
 
 Path config_path() {

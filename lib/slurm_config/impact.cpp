@@ -101,8 +101,8 @@ Strings harm_to_jobs(const ConfFile& before, const ConfFile& after, const Queue&
     Strings harm;
 
     const auto note_killed = [&](const Strings& changes, const auto& is_affected) {
-        const auto jobs = jobs_where(
-            queue, [&](const QueuedJob& job) { return job.state != QueuedJob::State::pending && is_affected(job); });
+        const auto jobs =
+            jobs_where(queue, [&](const QueuedJob& job) { return job.state != JobState::pending && is_affected(job); });
         if (jobs && !changes.empty()) {
             harm.push_back(
                 fmt::format("Changing {} would kill {}. Drain the nodes with `scontrol update`, and apply once "
@@ -159,7 +159,7 @@ Strings harm_to_jobs(const ConfFile& before, const ConfFile& after, const Queue&
                                        *strangers));
         }
     }
-    const auto started = jobs_where(queue, [](const QueuedJob& job) { return job.state != QueuedJob::State::pending; });
+    const auto started = jobs_where(queue, [](const QueuedJob& job) { return job.state != JobState::pending; });
     if (started && !accounts.budgets.empty() && !ends_jobs_at_budget(old_globals) && ends_jobs_at_budget(new_globals)) {
         harm.push_back(fmt::format("Once limits are enforced, GrpTRESMins, GrpWall or MaxTRESMins of {} could kill {}. "
                                    "Let them finish, clear those limits, or add `safe` to AccountingStorageEnforce.",

@@ -85,7 +85,7 @@ public:
                 m_old.word("SchedulerType"));
         } else if (m_old.backfill_window() != m_new.backfill_window() && m_new.word("SchedulerType") == "backfill") {
             say("Backfill keeps nodes for a job in {} that is expected to start within {} instead of {} (bf_window).",
-                spoken(Minutes{m_new.backfill_window()}), spoken(Minutes{m_old.backfill_window()}));
+                human_duration(Minutes{m_new.backfill_window()}), human_duration(Minutes{m_old.backfill_window()}));
         }
         if (const bool stops = m_new.lists("SchedulerParameters", "assoc_limit_stop");
             stops != m_old.lists("SchedulerParameters", "assoc_limit_stop")) {

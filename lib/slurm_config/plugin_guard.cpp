@@ -45,19 +45,14 @@ FileTexts guard_controller(const Path& slurm_conf, const FileReader& read, bool 
     return conf.texts();
 }
 
-FileTexts guard_plugstack(const Path& slurm_conf, const FileReader& read, bool usable) {
-    FileTexts texts;
-    for (const auto& [path, site_text] : site_files(slurm_conf, read)) {
-        const std::string text = read(path).value_or("");
-        Strings lines;
-        for (auto line : split(text, '\n')) {
-            const auto bare = line.substr(line.starts_with(superseded_prefix) ? superseded_prefix.size() : 0);
-            const bool is_ours = bare.starts_with("optional ") && bare.find("/spank_burro.so") != std::string::npos;
-            lines.push_back(is_ours ? std::string(usable ? "" : superseded_prefix).append(bare) : std::string(line));
-        }
-        texts[path] = join(lines, "\n");
+FileTexts guard_spank(const Path& spank_config, const FileReader& read, bool usable) {
+    const std::string text = read(spank_config).value_or("");
+    Strings lines;
+    for (auto line : split(text, '\n')) {
+        line.remove_prefix(line.starts_with(superseded_prefix) ? superseded_prefix.size() : 0);
+        lines.push_back(std::string(usable || !line.starts_with("optional ") ? "" : superseded_prefix).append(line));
     }
-    return texts;
+    return {{spank_config, join(lines, "\n")}};
 }
 
 } // namespace burro::slurm_config

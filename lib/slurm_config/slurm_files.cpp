@@ -103,10 +103,8 @@ void add_gpus(NodeTable& nodes, std::string& gres_conf) {
     }
 }
 
-void add_plugstack(const Path& path, const Policy& policy, const Host& host, const Path& folder, FileTexts& texts) {
-    const auto limit = policy.memory.max_per_process;
-    const std::string line =
-        "optional " + host.spank_plugin + (limit ? fmt::format(" process_memory={}", limit->count) : "");
+void add_plugstack(const Path& path, const Host& host, const Path& folder, FileTexts& texts) {
+    const std::string line = "include " + Path(host.spank_config).replace_filename("*.conf").string();
     const auto lines = split(texts[path], '\n');
     const bool reads_folder = std::ranges::any_of(lines, [&](std::string_view each) {
         return trim(each) == "include " + (folder / our_plugstack).replace_filename("*.conf").string();
@@ -119,6 +117,12 @@ void add_plugstack(const Path& path, const Policy& policy, const Host& host, con
 }
 
 } // namespace
+
+std::string spank_config(const Policy& policy, const Host& host) {
+    const auto limit = policy.memory.max_per_process;
+    return fmt::format("{}optional {}{}\n", banner, host.spank_plugin,
+                       limit ? fmt::format(" process_memory={}", limit->count) : "");
+}
 
 FileReader site_reader(FileReader read) {
     return [read = std::move(read)](const Path& path) {
@@ -178,7 +182,7 @@ SlurmFiles design_files(const Policy& policy, const Host& host, const Path& slur
         files.notes.emplace_back("This host has no cgroups. Slurm can only poll jobs' memory, and cannot keep a job "
                                  "to its own cores and GPUs.");
     }
-    add_plugstack(plugstack_path(folder, site), policy, host, folder, files.texts);
+    add_plugstack(plugstack_path(folder, site), host, folder, files.texts);
 
     add_gpus(nodes, files.texts[folder / "gres.conf"]);
     if (!host.has_pmix && cluster.is_all_pools()) {

@@ -9,7 +9,7 @@ Source0:        %{name}-%{version}.tar.gz
 BuildRequires:  cmake >= 3.25, make, gcc-c++ >= 12, pkgconfig
 BuildRequires:  slurm = %{slurm_version}, slurm-devel = %{slurm_version}, munge-devel
 BuildRequires:  cmake(fmt) >= 9, cmake(yaml-cpp), cmake(CLI11), cmake(nlohmann_json) >= 3.11, pkgconfig(zlib)
-BuildRequires:  pkgconfig(cpp-httplib), pkgconfig(prometheus-cpp-core), pkgconfig(libsystemd), pkgconfig(libacl)
+BuildRequires:  pkgconfig(cpp-httplib), pkgconfig(prometheus-cpp-core), pkgconfig(libsystemd), pkgconfig(libacl), pkgconfig(libcgroup)
 # Slurm checks major, minor and micro version. With no release here, any packaging of that version fits.
 Requires:       slurm = %{slurm_version}
 Requires:       diffutils

@@ -14,7 +14,7 @@ namespace burro {
 class FolderWatch {
 public:
     /// A folder that does not exist yet is noticed if its parent comes before it.
-    explicit FolderWatch(std::vector<const char*> folders) : m_folders(std::move(folders)) {}
+    explicit FolderWatch(std::vector<Path> folders) : m_folders(std::move(folders)) {}
 
     bool has_changed() {
         std::array<char, 4096> events;
@@ -24,9 +24,9 @@ public:
         }
         if (changed) {
             m_watching = true;
-            for (const char* folder : m_folders) {
-                const bool added =
-                    ::inotify_add_watch(m_inotify.get(), folder, IN_CREATE | IN_DELETE | IN_MOVE | IN_CLOSE_WRITE) >= 0;
+            for (const Path& folder : m_folders) {
+                const bool added = ::inotify_add_watch(m_inotify.get(), folder.c_str(),
+                                                       IN_CREATE | IN_DELETE | IN_MOVE | IN_CLOSE_WRITE) >= 0;
                 m_watching = m_watching && (added || errno == ENOENT);
             }
         }
@@ -34,7 +34,7 @@ public:
     }
 
 private:
-    std::vector<const char*> m_folders;
+    std::vector<Path> m_folders;
     Fd m_inotify{::inotify_init1(IN_CLOEXEC | IN_NONBLOCK)};
     bool m_watching = false; ///< Until then, every call reports a change.
 };

@@ -21,12 +21,10 @@
 #include <span>
 
 extern "C" {
+#include <slurm/spank.h> // for slurm_info and slurm_error
 extern const char plugin_name[] = "slurm-burro policy";
 extern const char plugin_type[] = "job_submit/burro";
 extern const std::uint32_t plugin_version = SLURM_VERSION_NUMBER;
-
-void slurm_info(const char* format, ...);
-void slurm_error(const char* format, ...);
 }
 
 namespace {
@@ -52,9 +50,10 @@ std::shared_ptr<const Value> read(WatchedSnapshot<Value>& snapshot) {
 }
 
 Published published() {
-    static WatchedSnapshot<Cluster> cluster(paths::cluster_snapshot, published_cluster);
-    static WatchedSnapshot<Rosters> rosters(paths::roster_snapshot, published_rosters);
-    static FolderWatch folders({"/var/lib", paths::state_dir, paths::control_dir, "/run", "/run/burro-machine"});
+    static WatchedSnapshot<Cluster> cluster(paths::cluster_snapshot(), published_cluster);
+    static WatchedSnapshot<Rosters> rosters(paths::roster_snapshot(), published_rosters);
+    static FolderWatch folders({paths::state_dir().parent_path(), paths::state_dir(), paths::control_dir(),
+                                paths::run_dir(""), paths::reboot_notice().parent_path()});
     static Published latest;
     static std::mutex mutex;
     const std::lock_guard lock(mutex);
@@ -120,8 +119,8 @@ std::optional<Refusal> refusal_for_now(const Published& state, const Pool* pool,
         !recent.admit(cluster, *pool, slurm::task_count(job))) {
         return Refusal{fmt::format("external users together may submit {} in {}, so that members can always submit. "
                                    "Submit fewer at once, or try again in a few minutes.",
-                                   counted(cluster.external_job_limit(), "job"),
-                                   spoken(cluster.min_job_age + Minutes{1}))};
+                                   pluralise(cluster.external_job_limit(), "job"),
+                                   human_duration(cluster.min_job_age + Minutes{1}))};
     }
     return std::nullopt;
 }
@@ -185,13 +184,13 @@ void answer_about_warning(job_desc_msg_t& change, job_record* job) {
 /// Under a fixed priority, Slurm would put a released job first.
 void keep_released_job_back(const Cluster& cluster, job_desc_msg_t& change, job_record* job) {
     if (change.priority == INFINITE && !cluster.pools.empty() && cluster.pools.front().priorities.is_fixed &&
-        cluster.pool_of_partition(view(slurm::copy_of(job)->partition)) != nullptr) {
+        cluster.pool_of_partition(or_empty(slurm::copy_of(job)->partition)) != nullptr) {
         change.nice = NICE_OFFSET + PriorityScale::nice_of_released;
     }
 }
 
 int modify(const Cluster& cluster, job_desc_msg_t& change, job_record* job, Uid requester, char** message) {
-    if (view(change.comment) == slurm::warning_question) {
+    if (or_empty(change.comment) == slurm::warning_question) {
         answer_about_warning(change, job);
     }
     const JobRequest changes = slurm::request_of(change);

@@ -53,7 +53,7 @@ std::string variable(spank_t spank, const char* name) {
 void prepare_step(spank_t spank) {
     const auto id = item<std::uint32_t>(spank, S_JOB_STEPID);
     const auto kind = id == SLURM_BATCH_SCRIPT  ? Step::Kind::batch
-                      : id == SLURM_EXTERN_CONT ? Step::Kind::external
+                      : id == SLURM_EXTERN_CONT ? Step::Kind::extern_step
                                                 : Step::Kind::other;
     Run identity{.job = item<JobId>(spank, S_JOB_ID),
                  .owner = item<Uid>(spank, S_JOB_UID),
@@ -65,8 +65,8 @@ void prepare_step(spank_t spank) {
         output.emplace();
     }
     step.emplace(kind, identity,
-                 Step::Setting{variable(spank, "SLURM_JOB_NODELIST"),
-                               parse_number<unsigned>(variable(spank, "SLURM_RESTART_COUNT")).value_or(0)});
+                 Step::Environment{variable(spank, "SLURM_JOB_NODELIST"),
+                                   parse_number<unsigned>(variable(spank, "SLURM_RESTART_COUNT")).value_or(0)});
 }
 
 /// srun would truncate what its steps wrote before the job was reclaimed.

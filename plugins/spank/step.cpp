@@ -29,7 +29,7 @@ accounting::JobRecord ask_controller(const Run& run) {
         }
     } catch (const std::exception&) { // NOLINT(bugprone-empty-catch)
     }
-    return {.id = run.job, .display_id = run.display_id(), .state = "RUNNING", .cpus = run.cpus.value_or(0)};
+    return {.id = run.job, .display_id = run.display_id(), .state = JobState::running, .cpus = run.cpus.value_or(0)};
 }
 
 /// srun returns a moment before its steps on other nodes have counted their tasks.
@@ -58,21 +58,21 @@ Usage usage_on_all_nodes(const Run& run, accounting::JobRecord job) {
 
 } // namespace
 
-Step::Step(Kind kind, const Run& identity, Setting setting)
-    : m_kind(kind), m_run(identity), m_setting(std::move(setting)) {
-    m_run.spans_nodes |= is_several(m_setting.nodes);
+Step::Step(Kind kind, const Run& identity, Environment environment)
+    : m_kind(kind), m_run(identity), m_environment(std::move(environment)) {
+    m_run.spans_nodes |= is_several(m_environment.nodes);
 }
 
 Path Step::run_path() const {
     auto path = RunFile::path_of(m_run.job, m_place ? Cgroup(m_place->job).id() : 0);
     // A step across a heterogeneous job has several nodes, though its own part of that job may have one.
     const bool is_waited = !m_place && m_run.spans_nodes && !std::filesystem::exists(path);
-    return is_waited ? RunFile::waited_path_of(m_run.job, m_setting.restarts) : path;
+    return is_waited ? RunFile::waited_path_of(m_run.job, m_environment.restarts) : path;
 }
 
 void Step::begin() {
     m_place = step_place(read_file("/proc/self/cgroup").value_or(""));
-    if (m_kind == Kind::external && !m_place) {
+    if (m_kind == Kind::extern_step && !m_place) {
         return;
     }
     // A run needs a step that lasts as long as it does, unless burrod finds out when it is over.
@@ -183,13 +183,15 @@ bool Step::end() {
 JobReport Step::report() const {
     auto job = ask_controller(m_run);
     if (m_run.spans_nodes) {
-        job.nodes = m_setting.nodes; // Of a job that is ending, slurmctld lists only those that are not done.
+        job.nodes = m_environment.nodes; // Of a job that is ending, slurmctld lists only those that are not done.
     }
     auto usage = spans_nodes(job) ? usage_on_all_nodes(m_run, job) : with_allocation(m_run.usage(instant()), job);
     // slurmctld hears of a script's own end only after this.
     if (job.is_live()) {
         const bool out_of_memory = m_place && Cgroup(m_place->job / m_place->step).oom_kills() > 0U;
-        job.state = out_of_memory ? "OUT_OF_MEMORY" : m_wait_status == 0 ? "COMPLETED" : "FAILED";
+        job.state = out_of_memory        ? JobState::out_of_memory
+                    : m_wait_status == 0 ? JobState::completed
+                                         : JobState::failed;
     }
     return {std::move(job), std::move(usage)};
 }

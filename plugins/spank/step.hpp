@@ -8,16 +8,16 @@ namespace burro {
 /// This slurmstepd's part in measuring a run. It needs no answer from burrod, so a job never waits for the daemon.
 class Step {
 public:
-    enum class Kind { batch, external, other };
+    enum class Kind { batch, extern_step, other };
 
     /// What the job's environment says. A user who changes it spoils only the figures of that job.
-    struct Setting {
+    struct Environment {
         std::string nodes;
         unsigned restarts = 0;
     };
 
     /// `identity` is what Slurm tells of the job; it starts the run's file if this is the first step.
-    Step(Kind kind, const Run& identity, Setting setting);
+    Step(Kind kind, const Run& identity, Environment environment);
 
     /// Just before the tasks start.
     void begin();
@@ -37,7 +37,7 @@ private:
 
     Kind m_kind;
     Run m_run;
-    Setting m_setting;
+    Environment m_environment;
     std::optional<StepPlace> m_place;
     std::optional<Path> m_file; ///< Once this step counts as one of the run's.
     CpuTime m_overhead;         ///< Counted so far.

@@ -1,6 +1,6 @@
-#include "burro/ipc/node_relay.hpp"
+#include "burro/efficiency/measurement_line.hpp"
+#include "burro/ipc/service.hpp"
 #include "burro/ipc/socket.hpp"
-#include "burro/measure/node_client.hpp"
 #include "fuzz.hpp"
 
 #include <unistd.h>
@@ -12,13 +12,13 @@ using namespace std::chrono_literals;
 
 namespace {
 
-/// Echoes a request, as a failure if it starts with '!'.
+constexpr Operation<std::string, std::string> echo{"echo"};
+
 Path start_server() {
+    static const Service service{{echo, anyone, [](Uid, const std::string& text) { return text; }}};
     Path socket = fmt::format("socket.{}", ::getpid());
     std::thread([socket] {
-        serve(socket, [](Uid /*caller*/, const std::string& request) {
-            return request.starts_with('!') ? throw Error("{}", printable(request)) : request;
-        });
+        serve(socket, [](Uid caller, std::string_view request) { return answer(service, caller, request); });
     }).detach();
     std::this_thread::sleep_for(1s);
     return socket;
@@ -26,17 +26,12 @@ Path start_server() {
 
 } // namespace
 
-/// The input is a request, a list of texts between hosts, and a line of `burrod node`'s reply or spool.
+/// The input is a request, the text in one, and a line of `burrod node`'s reply or spool.
 void burro::fuzz(const std::string& input) {
     static const Path socket = start_server();
-    const auto reply = accepted([&] { return ask(socket, input, 60s); });
-    require(input.starts_with('!') ? !reply : reply == input, "a message and its outcome arrive as they were sent");
-
-    require(relay::unpack_texts(relay::pack_texts({input, "", input})) == Strings{input, "", input},
-            "any text can be relayed");
-    if (const auto texts = accepted([&] { return relay::unpack_texts(input); })) {
-        require(relay::unpack_texts(relay::pack_texts(*texts)) == texts, "a list of texts reads back");
-    }
+    require(decode_message(exchange(socket, input, 60s)).size() == 2, "any bytes get a result or an error");
+    require(echo.result(exchange(socket, echo.request(printable(input)), 60s)) == printable(input),
+            "text arrives as it was sent");
 
     if (const auto measurement = accepted([&] { return decode_measurement(input); })) {
         const auto line = encode_measurement(*measurement);

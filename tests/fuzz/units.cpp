@@ -10,7 +10,7 @@ void burro::fuzz(const std::string& input) {
     if (duration) {
         require(*duration >= Seconds{0}, "no duration is negative");
         require(parse_duration(slurm_time(*duration)) == duration, "Slurm's spelling reads back");
-        require(parse_duration(spoken(*duration)) == duration, "the spoken spelling reads back");
+        require(parse_duration(human_duration(*duration)) == duration, "the spelling in words reads back");
     }
 
     const auto size = accepted([&] { return parse_size(input); });

@@ -10,7 +10,7 @@ patience=300
 
 # Usage: flood USER COUNT CPUS MINUTES   Submits from ten processes at once, and prints how many jobs were accepted.
 flood() {
-    for _ in {1..10}; do as "$1" /build/tests/load/flood $(($2 / 10)) "${@:3}" & done | awk '{ sum += $1 } END { print sum }'
+    for _ in {1..10}; do as "$1" /build/tests/support/flood $(($2 / 10)) "${@:3}" & done | awk '{ sum += $1 } END { print sum }'
 }
 
 note() { echo "# $*" >&3; }

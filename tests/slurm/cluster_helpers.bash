@@ -18,8 +18,9 @@ rows_are() {
 
 # Usage: polls_for_requests NODE   burrod control can reach the node.
 polls_for_requests() {
-    local request=usage\ 0
-    [[ $(printf 'forward\n%s:%s%s:%s' "${#1}" "$1" "${#request}" "$request" | ask_control) == "+${#1}:${1}0:" ]]
+    local request
+    request=$(jq -nc --arg node "$1" --arg ask "$(request measurements '[]')" '{($node): $ask}')
+    [[ $(request forward "$request" | ask_control | jq -r '.result[] | fromjson | .result') == '[]' ]]
 }
 
 # Sends its input to burrod control's local socket, and prints the reply.

@@ -12,7 +12,7 @@ plugstack=/etc/slurm/plugstack.conf.d/burro.conf
 setup_file() {
     with_policy 'mail: {program: burro}'
     eventually nodes_are_up
-    install /build/tests/vm/workload /usr/local/bin/
+    install /build/tests/support/workload /usr/local/bin/
     cp "$plugstack" /tmp/plugstack
     for node in "${nodes[@]}"; do eventually polls_for_requests "$node"; done
 }
@@ -36,7 +36,7 @@ measured_wide() {
         folder=/tmp/cgroups/$job/node$n
         cpu_seconds=$n stand_in_cgroup "$folder" $((n * 10))
         cp "$folder"/memory.{current,peak}
-        on "node$n" env SEVERAL_NODES=1 OWNER="$(id -u member1)" /build/tests/vm/announce "$job" "$folder"
+        on "node$n" env SEVERAL_NODES=1 OWNER="$(id -u member1)" /build/tests/support/announce "$job" "$folder"
     done
     echo "$job"
 }

@@ -13,9 +13,9 @@ converse() {
         undef $/; $SIG{PIPE} = "IGNORE"; $way = $ARGV[0]; $own = "0" x 32;
         $socket = IO::Socket::INET->new("burro:6821") or die;
         read $socket, $nonce, 32;
-        $text = $way eq "foreign" ? "who-am-i" : "slurm-burro 1 request $nonce$own 0/1\nwho-am-i";
+        $ENV{TEXT} = ($way eq "foreign" ? "" : "slurm-burro 1 request $nonce$own 0/1\n") . q({"v":1,"op":"who-am-i"});
         $message = $way eq "replay" ? `cat sent` : $way eq "garbage" ? "who-am-i" : $way eq "huge" ? "x" x 2e6
-            : `munge -s "$text"` =~ s/\n//r;
+            : `munge -s "\$TEXT"` =~ s/\n//r;
         if ($way eq "honest") { open $file, ">sent"; print $file $message }
         print $socket $own, $message; shutdown $socket, 1;
         open $out, "| unmunge -m /dev/null"; print $out readline $socket' "$2" | tail -n +2
@@ -43,21 +43,21 @@ is_closed() { ! listens "$@"; }
 }
 
 @test "a request counts once, and only with a credential made for it" {
-    has "$(converse member1 honest)" "+burro member"
-    has "$(converse member1 replay)" "-munge: Replayed credential"
+    has "$(converse member1 honest)" '"burro":0'
+    has "$(converse member1 replay)" "munge: Replayed credential"
     # munged forgets what it has seen.
     systemctl restart munge
     eventually munge -n
-    has "$(converse member1 replay)" "-the credential was made for another message"
-    has "$(converse member1 foreign)" "-the credential was made for another message"
-    has "$(converse member1 garbage)" "-the message is not a munge credential"
-    [[ $(converse member1 huge 2>&1) != +* ]]
-    has "$(converse member1 honest)" "+burro member"
+    has "$(converse member1 replay)" "the credential was made for another message"
+    has "$(converse member1 foreign)" "the credential was made for another message"
+    has "$(converse member1 garbage)" "the message is not a munge credential"
+    [[ $(converse member1 huge 2>&1) != *result* ]]
+    has "$(converse member1 honest)" '"burro":0'
 }
 
 @test "only root may speak for a node" {
-    for verb in attend parts; do
-        has "$(printf '%s\n5:node1' "$verb" | as guest1 bash -c "$(declare -f ask_control); ask_control")" "-only root"
+    for operation in poll add-parts; do
+        has "$(request "$operation" | as guest1 bash -c "$(declare -f ask_control); ask_control")" "only root may"
     done
 }
 
@@ -105,4 +105,12 @@ is_closed() { ! listens "$@"; }
     printf 'AuthInfo=socket=/run/munge/other\nAccountingStoragePass=/run/munge/other\n' >>/etc/slurm/slurm.conf
     for host in burro login; do on "$host" burroctl apply --yes >/dev/null; done
     has "$(at login member1 slurm_addme)" "already enrolled"
+}
+
+@test "one host's guard leaves the SPANK plugin to the others" {
+    on node1 /usr/libexec/burro/burro-guard --removing
+    [[ $(on node1 sbatch --help) != *no-efficiency-report* ]]
+    has "$(on login sbatch --help)" no-efficiency-report
+    on node1 /usr/libexec/burro/burro-guard
+    has "$(on node1 sbatch --help)" no-efficiency-report
 }

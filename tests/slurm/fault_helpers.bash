@@ -10,7 +10,7 @@ measured() {
     folder=/tmp/cgroups/$job
     cpu_seconds=$job stand_in_cgroup "$folder" 1
     cp "$folder"/memory.{current,peak}
-    /build/tests/vm/announce "$job" "$folder"
+    /build/tests/support/announce "$job" "$folder"
     eventually is_measured "$job" >&2
     echo "$job"
 }

@@ -6,7 +6,7 @@ load report_helpers
 load fault_helpers
 
 setup_file() {
-    install /build/tests/vm/libnvidia-ml.so.1 /build/tests/faults/libnss_hang.so.2 /usr/lib/
+    install /build/tests/support/libnvidia-ml.so.1 /build/tests/support/libnss_hang.so.2 /usr/lib/
     mkdir -m 777 /run/nvml /run/nss-hang
     sed -i -E 's/^(passwd|group):/& hang/' /etc/nsswitch.conf
     systemctl stop burrod-node burrod-control slurmctld
@@ -141,7 +141,7 @@ send() {
     for socket in /run/burrod-{node,control}/socket; do
         has "$(head -c 2M /dev/zero | send "$socket")" 'larger than the limit of 1024 KiB'
         for request in '' ' ' 'text' 'add \0' 'settle' 'list' '\xff\xfe'; do
-            same "$(printf %b "$request" | send "$socket" | head -c 1)" -
+            same "$(printf %b "$request" | send "$socket" | jq 'has("error")')" true
         done
         # shellcheck disable=SC2016
         as guest1 perl -MIO::Socket::UNIX -e '

@@ -234,3 +234,8 @@ empty_stand_in() {
     echo 'populated 0' >"$1/cgroup.events"
     : >"$1/memory.current"
 }
+
+# Usage: request OPERATION [JSON]   Prints a request to one of our daemons.
+request() {
+    printf '{"v":1,"op":"%s","args":%s}' "$1" "${2:-null}"
+}

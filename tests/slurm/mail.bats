@@ -23,7 +23,7 @@ subjects() {
 }
 
 @test "BEGIN and END mail arrive, and the END mail has the final report" {
-    job=$(submit member1 --mail-type=BEGIN,END -J sums --wrap '/build/tests/vm/workload truth burn 1')
+    job=$(submit member1 --mail-type=BEGIN,END -J sums --wrap '/build/tests/support/workload truth burn 1')
     eventually has_mail member1 'Figures from'
     mail=$(mail_to member1)
     has "$mail" "Subject: Slurm Job_id=$job Name=sums Began"

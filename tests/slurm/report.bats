@@ -8,7 +8,7 @@ load report_helpers
 title='JOB EFFICIENCY REPORT'
 
 setup_file() {
-    install /build/tests/vm/workload /usr/local/bin/
+    install /build/tests/support/workload /usr/local/bin/
 }
 
 teardown() {

@@ -56,7 +56,7 @@ teardown() { empty_queue; }
 }
 
 @test "for random mixes of options, the plugin and the queue foresee what Slurm then allocates" {
-    /build/tests/promises/random_sizes 1 120 exactly
+    /build/tests/support/random_sizes 1 120 exactly
 }
 
 @test "nor does Slurm allocate more with the site's defaults for GPUs, its limit on memory a CPU, and one task a core" {
@@ -64,7 +64,7 @@ teardown() { empty_queue; }
     sed -i 's/CR_Core_Memory/&,CR_ONE_TASK_PER_CORE/' /etc/slurm/slurm.conf
     restart_slurm
     burroctl apply >/dev/null
-    /build/tests/promises/random_sizes 2 80 at-most
+    /build/tests/support/random_sizes 2 80 at-most
 }
 
 @test "where Slurm charges jobs for threads, an external job still gets no member's core" {

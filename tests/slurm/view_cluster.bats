@@ -15,7 +15,7 @@ from_login() {
     own=$(submit member1 -n 2 --mem=1000M) plain=$(submit guest1 -p compute -n 3 --mem=1G)
     started "$own" "$plain"
     stand_in_cgroup /tmp/cgroup 250
-    OWNER=$(id -u member1) on ws1 /build/tests/vm/announce "$own" /tmp/cgroup
+    OWNER=$(id -u member1) on ws1 /build/tests/support/announce "$own" /tmp/cgroup
     eventually says 25 from_login '.pools[] | select(.pool == "optics").users[0].efficiency.memory' status
     same "$(from_login '[.pools[] | "\(.pool) \(.free.cpus) \(.could_start | length)"] | sort | join(",")' status)" \
         'genomes 8 1,null 17 0,optics 6 2'

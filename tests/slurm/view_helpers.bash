@@ -55,12 +55,12 @@ burn() {
 measure() {
     [[ -p /tmp/never ]] || mkfifo /tmp/never
     stand_in_cgroup "/dev/shm/cgroups/$1" "${@:3}"
-    OWNER=$(squeue -h -j "$1" -o %U) /build/tests/vm/announce "$1" "/dev/shm/cgroups/$1"
+    OWNER=$(squeue -h -j "$1" -o %U) /build/tests/support/announce "$1" "/dev/shm/cgroups/$1"
     burn "/dev/shm/cgroups/$1" "$2" >/dev/null 2>&1 3>&- &
 }
 
 use_stand_in_gpus() {
-    install /build/tests/vm/libnvidia-ml.so.1 /usr/lib/
+    install /build/tests/support/libnvidia-ml.so.1 /usr/lib/
     mkdir -p /run/nvml
 }
 

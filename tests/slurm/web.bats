@@ -99,6 +99,16 @@ within() {
     scancel "$victim" "$claimant"
 }
 
+@test "a client that sends a byte at a time, or headers without end, is cut off" {
+    drip() { exec 5<>/dev/tcp/127.0.0.1/9310 && while printf G >&5; do sleep 1; done; }
+    flood() { { printf 'GET / HTTP/1.1\r\n' && yes $'A: b\r'; } >/dev/tcp/127.0.0.1/9310; }
+    for client in drip flood; do
+        run timeout 60 bash -c "$(declare -f "$client"); $client"
+        ((status != 124))
+    done
+    same "$(page_of guest2 .name)" burro
+}
+
 @test "Prometheus answers jobstats' queries, and promseff takes a job's past from it" {
     cat >/tmp/prometheus.yml <<'END'
 scrape_configs:
@@ -150,12 +160,12 @@ END
     ask() {
         as "$1" perl -MIO::Socket::UNIX -e '$s = IO::Socket::UNIX->new(shift); print $s shift; $s->shutdown(1); print <$s>' "${@:2}"
     }
-    for request in board all-readings metrics-token 'sees-all 0'; do
-        same "$(ask guest2 /run/burrod-node/socket "$request")" '-unknown request'
+    for operation in queue-view all-readings metrics-token sees-all-jobs job-cgroups; do
+        has "$(ask guest2 /run/burrod-node/socket "$(request "$operation")")" '"error":"only '
     done
-    has "$(ask guest2 /run/burrod-node/socket "readings $busy $idle")" ',[],[],0]'
-    has "$(ask member1 /run/burrod-node/socket "readings $busy $idle")" "[[$busy,"
-    has "$(ask guest2 /run/burrod-control/socket "history $busy")" 'that you may see'
+    has "$(ask guest2 /run/burrod-node/socket "$(request readings "[$busy,$idle]")")" ',[],[],0]'
+    has "$(ask member1 /run/burrod-node/socket "$(request readings "[$busy,$idle]")")" "[[$busy,"
+    has "$(ask guest2 /run/burrod-control/socket "$(request history "$busy")")" 'that you may see'
     run as guest2 grep -rsE "hush|member1|\b$(id -u member1)\b" /run/burro* /var/lib/burro
     same "$output" ''
     run as guest2 find /run/burro* /var/lib/burro -name "$busy*"

@@ -6,7 +6,7 @@ load helpers
 
 @test "300 random submissions, updates and cancellations break no promise but the gang scheduler's known exceptions" {
     local broken known=none
-    run -0 /build/tests/promises/random_workload 1 300
+    run -0 /build/tests/support/random_workload 1 300
     grep -v '^#' <<<"$output" | sed 's/^/# /' >&3
     for event in "member starts" "external starts" "interactive starts" "array tasks" passes sessions reclaims refusals updates; do
         grep -q "^seen $event: [1-9]" <<<"$output"

@@ -47,7 +47,7 @@ struct QueueBuilder {
 
     QueuedJob& running(UserClass user, const Size& size) {
         QueuedJob& job = waiting(user, size);
-        job.state = QueuedJob::State::running;
+        job.state = JobState::running;
         job.nodes = pool.machine.name;
         job.started = noon + Seconds{queue.size()};
         job.ends = noon + size.limit;

@@ -43,7 +43,7 @@ check() {
 }
 
 setup_file() {
-    install /build/tests/vm/workload /usr/local/bin/
+    install /build/tests/support/workload /usr/local/bin/
     # It sits out its minute beside the other tests.
     launch timeout member2 'workload truth hold 200 free burn 2 sleep 3600; echo never' -p interactive -t 1 --mem=300M >/tmp/timeout.id
 }

@@ -6,7 +6,7 @@ load machine
 load ../slurm/report_helpers
 load ../slurm/cluster_helpers
 
-setup_file() { install /build/tests/vm/workload /usr/local/bin/; }
+setup_file() { install /build/tests/support/workload /usr/local/bin/; }
 teardown() { empty_queue; }
 
 @test "each node's row has what its tasks used, over all steps, live and in the summary" {

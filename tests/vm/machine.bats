@@ -264,12 +264,13 @@ teardown() {
 
     echo 100 >"$(job_cgroup "$job")/cpu.weight"
     check_finds 2 cards 'CPU weight is not lowered'
-    as member2 burroctl card red "$job"
-    burroctl check cards
+    systemctl restart burrod-node
+    eventually burroctl check cards
 
     pkill -u member1 -x yes
     eventually shows hog 'no longer has a card'
-    (($(<"$(job_cgroup "$job")/cpu.weight") >= 100))
+    has_usual_weight() { (($(<"$(job_cgroup "$job")/cpu.weight") >= 100)); }
+    eventually has_usual_weight
     same "$(state "$job")" R
 }
 

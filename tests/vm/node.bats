@@ -6,8 +6,8 @@ load ../slurm/helpers
 load ../slurm/report_helpers
 
 setup_file() {
-    install /build/tests/vm/workload /usr/local/bin/
-    install /build/tests/vm/libnvidia-ml.so.1 /usr/lib/
+    install /build/tests/support/workload /usr/local/bin/
+    install /build/tests/support/libnvidia-ml.so.1 /usr/lib/
     mkdir /run/nvml
 }
 
@@ -137,4 +137,16 @@ await_measure() {
     run -3 as guest1 promseff "$job"
     same "$(as member1 promseff --json | jq -r .source)" cgroup
     same "$(as member2 promseff --json "$job" | jq -r .source)" cgroup
+}
+
+@test "systemd's watchdog restarts a daemon that has frozen" {
+    mkdir -p /run/systemd/system/burrod-node.service.d
+    printf '[Service]\nWatchdogSec=10\nWatchdogSignal=SIGKILL\n' >/run/systemd/system/burrod-node.service.d/test.conf
+    systemctl daemon-reload
+    systemctl restart burrod-node
+    frozen=$(systemctl show --value -p MainPID burrod-node)
+    kill -STOP "$frozen"
+    is_replaced() { [[ $(systemctl show --value -p MainPID burrod-node) != @(0|"$frozen") ]]; }
+    eventually is_replaced
+    eventually burroctl check tasks
 }

@@ -11,7 +11,7 @@ metric_between() {
 }
 
 @test "a job's memory, its card and its viewer reach a server that has no privilege" {
-    install /build/tests/vm/workload /usr/local/bin/
+    install /build/tests/support/workload /usr/local/bin/
     serve_all
     job=$(submit member1 -p interactive --mem=300M --wrap 'head -c 30M /dev/zero >/dev/shm/held; workload truth hold 100 sleep 600')
     eventually metric_between "cgroup_memory_rss_bytes{jobid=\"$job\"}" '100 * 1048576' '110 * 1048576'

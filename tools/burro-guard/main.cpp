@@ -5,6 +5,7 @@
 #include "burro/host/command.hpp"
 #include "burro/host/log.hpp"
 #include "burro/host/users.hpp"
+#include "burro/ipc/paths.hpp"
 #include "burro/slurm/plugin_file.hpp"
 #include "burro/slurm/session.hpp"
 #include "burro/slurm_config/plugin_guard.hpp"
@@ -15,24 +16,25 @@ namespace {
 constexpr const char* usage = "Usage: burro-guard [--removing]\n"
                               "Keeps slurm-burro's plugins out of Slurm's configuration while Slurm cannot load them.";
 
-struct Part {
+struct GuardedPlugin {
     slurm::Plugin plugin;
     decltype(&slurm_config::guard_controller) guard;
     const char* name;
     const char* loss;
 };
 
-constexpr Part controller_part{slurm::Plugin::job_submit, slurm_config::guard_controller,
-                               "job_submit plugin and MailProg",
-                               "The limits of QOS and accounts hold, but sinter fails, and jobs may need --account"};
-constexpr Part node_part{slurm::Plugin::spank, slurm_config::guard_plugstack, "SPANK plugin", "Jobs get no report"};
+constexpr GuardedPlugin controller_part{
+    slurm::Plugin::job_submit, slurm_config::guard_controller, "job_submit plugin and MailProg",
+    "The limits of QOS and accounts hold, but sinter fails, and jobs may need --account"};
+constexpr GuardedPlugin node_part{slurm::Plugin::spank, slurm_config::guard_spank, "SPANK plugin",
+                                  "Jobs get no report"};
 
 std::optional<std::string> read_text(const Path& path) {
     return read_file(path);
 }
 
-void guard(const Part& part, const Path& slurm_conf, const std::string& obstacle) {
-    const auto wanted = part.guard(slurm_conf, read_text, obstacle.empty());
+void guard(const GuardedPlugin& part, const Path& file, const std::string& obstacle) {
+    const auto wanted = part.guard(file, read_text, obstacle.empty());
     for (const auto& [path, text] : wanted) {
         if (read_file(path).value_or("") != text) {
             write_atomically(std::filesystem::canonical(path), text);
@@ -41,7 +43,7 @@ void guard(const Part& part, const Path& slurm_conf, const std::string& obstacle
         }
     }
     // This is said at every start, for as long as it is so.
-    if (!obstacle.empty() && wanted != part.guard(slurm_conf, read_text, true)) {
+    if (!obstacle.empty() && wanted != part.guard(file, read_text, true)) {
         log("burro-guard: WARNING: Slurm runs without the {}, because {}. {}. "
             "Installing a slurm-burro that was built for this Slurm puts it back.",
             part.name, obstacle, part.loss);
@@ -54,14 +56,14 @@ void guard_all(bool removing) {
         return;
     }
     const auto globals = slurm_config::ConfFile(slurm_conf, read_text).globals();
-    const auto obstacle = [&](const Part& part) {
+    const auto obstacle = [&](const GuardedPlugin& part) {
         return removing ? "slurm-burro is being removed"
                         : slurm::why_unloadable(part.plugin, slurm_config::value_of(globals, "PluginDir"));
     };
     if (slurm_config::is_controller(globals, short_host_name())) {
         guard(controller_part, slurm_conf, obstacle(controller_part));
     }
-    guard(node_part, slurm_conf, obstacle(node_part));
+    guard(node_part, paths::spank_config(), obstacle(node_part));
 }
 
 int run(const Strings& arguments) {

@@ -34,7 +34,8 @@ std::optional<std::chrono::milliseconds> idle_time(const Strings& display, const
     command.insert(command.end(), display.begin(), display.end());
     command.emplace_back("xprintidle");
     try {
-        const auto idle = figure(output_of(command, {.environment = Strings{"PATH=/usr/bin"}, .timeout = Seconds{3}}));
+        const auto idle =
+            number_in(output_of(command, {.environment = Strings{"PATH=/usr/bin"}, .timeout = Seconds{3}}));
         return idle ? std::optional(std::chrono::milliseconds{*idle}) : std::nullopt;
     } catch (const std::exception&) {
         return std::nullopt;

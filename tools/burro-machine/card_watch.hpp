@@ -15,14 +15,15 @@ public:
     CardWatch();
 
     void look(const Pool& pool);
-    /// A user sees their own cards. Root and the admins see all, and may give and clear them.
-    std::string answer(Uid caller, const std::string& request);
+    /// An admin's decision: Card::red or Card::none.
+    void give(const Pool& pool, JobId job, Card card);
+    [[nodiscard]] std::vector<CardRecord> list(std::optional<Uid> owner);
 
 private:
     using Clock = std::chrono::steady_clock;
 
     struct WatchedJob {
-        Path cgroup;
+        Cgroup cgroup;
         std::optional<QueuedJob> job; ///< Nothing unless it is interactive.
         InteractiveUseMonitor monitor;
         Clock::time_point last_look;
@@ -32,8 +33,7 @@ private:
 
     void find_interactive_jobs(const Pool& pool);
     void judge(const Pool& pool, WatchedJob& watched);
-    void book(const WatchedJob& watched, bool by_admin);
-    [[nodiscard]] std::string list(std::optional<Uid> owner = {}) const;
+    void record_card(const WatchedJob& watched, bool by_admin);
 
     std::mutex m_mutex;
     std::map<JobId, WatchedJob> m_watched;

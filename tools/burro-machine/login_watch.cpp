@@ -10,17 +10,17 @@ namespace burro::host_limits {
 namespace {
 
 /// systemd limits each user to all of the logins' memory. A limit on user.slice would bind root and the admins too.
-void divide_memory(const std::map<Uid, Path>& slices, Bytes total) {
+void divide_memory(const std::map<Uid, Cgroup>& slices, Bytes total) {
     std::map<Uid, Bytes> held;
     Bytes held_by_all;
     for (const auto& [user, slice] : slices) {
         held_by_all += held[user] = memory_held(slice);
     }
     for (const auto& [user, slice] : slices) {
-        if (const auto present = figure(read_kernel_file(slice / "memory.max"))) {
+        if (const auto present = slice.number("memory.max")) {
             const Bytes limit = login_memory_limit(total, held_by_all - held[user], held[user], Bytes{*present});
             if (limit.count != *present) {
-                write_kernel_file(slice / "memory.max", std::to_string(limit.count));
+                slice.write("memory.max", limit.count);
             }
         }
     }
@@ -49,9 +49,9 @@ void LoginWatch::operator()(const Pool& pool) {
     }
 }
 
-void LoginWatch::watch_cpu(const Pool& pool, Uid user, const Path& slice, Seconds span) {
+void LoginWatch::watch_cpu(const Pool& pool, Uid user, const Cgroup& slice, Seconds span) {
     constexpr std::uint64_t periods_a_second = 10;
-    const auto throttled = figure(read_kernel_file(slice / "cpu.stat"), "nr_throttled").value_or(0);
+    const auto throttled = slice.number("cpu.stat", "nr_throttled").value_or(0);
     Login& login = m_logins.try_emplace(user, Login{throttled}).first->second;
     const auto before = std::exchange(login.throttled_periods, throttled);
     const bool is_at_cap = throttled > before + static_cast<std::uint64_t>(span.count()) * periods_a_second / 4;

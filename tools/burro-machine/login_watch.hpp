@@ -1,6 +1,6 @@
 #pragma once
 
-#include "burro/host/file.hpp"
+#include "burro/measure/cgroup.hpp"
 #include "burro/policy/pool.hpp"
 
 namespace burro::host_limits {
@@ -17,7 +17,7 @@ private:
         bool hinted = false;
     };
 
-    void watch_cpu(const Pool& pool, Uid user, const Path& slice, Seconds span);
+    void watch_cpu(const Pool& pool, Uid user, const Cgroup& slice, Seconds span);
 
     std::map<Uid, Login> m_logins;
     Timestamp m_last_look = now();

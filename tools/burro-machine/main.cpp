@@ -2,10 +2,13 @@
 // and stay in force without it.
 
 #include "burro/host/command.hpp"
+#include "burro/host/systemd.hpp"
+#include "burro/host_limits/logins.hpp"
 #include "burro/host_limits/quotas.hpp"
+#include "burro/ipc/machine_requests.hpp"
 #include "burro/ipc/periodic_tasks.hpp"
 #include "burro/ipc/published.hpp"
-#include "burro/ipc/socket.hpp"
+#include "burro/ipc/service.hpp"
 #include "card_watch.hpp"
 #include "login_watch.hpp"
 #include "reboot_watch.hpp"
@@ -17,17 +20,32 @@ using namespace std::chrono_literals;
 
 constexpr const char* usage = "Usage: burro-machine watch | stopping\n`burroctl apply` starts it through systemd.";
 
+constexpr Access admins{"root and the policy's admins", [](Uid caller) {
+                            return caller == Uid::root || Exempt(applied_pool().policy).is_admin(caller);
+                        }};
+
+Service machine_service(CardWatch& cards) {
+    // clang-format off
+    return {
+        {machine::list_cards, anyone, [&](Uid caller, Nothing) { return cards.list(admins.allows(caller) ? std::nullopt : std::optional(caller)); }},
+        {machine::give_card,  admins, [&](Uid, const auto& card) { cards.give(applied_pool(), card.first, card.second); }},
+    };
+    // clang-format on
+}
+
 [[noreturn]] void watch() {
     PeriodicTasks tasks("burro-machine");
     CardWatch cards;
     tasks.add("logins", 2s, LoginWatch{});
     tasks.add("reboots", 1s, RebootWatch{});
     tasks.add("quotas", 500ms, [keeper = std::optional<QuotaKeeper>()](const Pool& pool) mutable {
-        (keeper ? *keeper : keeper.emplace()).settle(pool);
+        (keeper ? *keeper : keeper.emplace()).update(pool);
     });
     tasks.add("cards", 1s, [&](const Pool& pool) { cards.look(pool); });
     tasks.add_service([&] {
-        serve(cards_socket, [&](Uid caller, const std::string& request) { return cards.answer(caller, request); });
+        serve(paths::machine_socket(), [service = machine_service(cards)](Uid caller, std::string_view request) {
+            return answer(service, caller, request);
+        });
     });
     tasks.run();
 }

@@ -1,11 +1,11 @@
 #include "reboot_watch.hpp"
 
 #include "burro/host/log.hpp"
-#include "burro/host/process.hpp"
 #include "burro/host/users.hpp"
 #include "burro/host_limits/logins.hpp"
 #include "burro/report/sendmail.hpp"
 #include "burro/slurm/controller.hpp"
+#include "burro/slurm/queue.hpp"
 
 #include <algorithm>
 #include <thread>
@@ -28,9 +28,9 @@ void save_job(const Pool& pool, const QueuedJob& job, Strings& outcomes) {
                                      job.requeueable ? "The job is requeued, and will start again from the beginning."
                                                      : "The job ends now.");
     if (job.comment.empty()) {
-        try_or_log("job " + job.label, [&] { slurm::set_comment(job.id, "burro: stopped by a reboot"); });
+        try_or_log("job " + job.label, [&] { slurm::Slurmctld().set_comment(job.id, "burro: stopped by a reboot"); });
     }
-    const bool requeued = slurm::evict(job, pool.machine.name, message);
+    const bool requeued = slurm::Slurmctld().evict(job, pool.machine.name, message);
     outcomes.push_back(fmt::format("Job {} {}.", job.label,
                                    requeued ? "was requeued, and will start again from the beginning"
                                             : "cannot be requeued, and was cancelled"));
@@ -84,10 +84,6 @@ void RebootWatch::warn_admins(const Pool& pool, const ScheduledShutdown& shutdow
     }
 }
 
-bool is_shutting_down() {
-    return trim(run_process({"systemctl", "is-system-running"}).out) == "stopping";
-}
-
 void save_running_jobs(const Pool& pool) {
     if (!pool.policy.reboots.window) {
         return;
@@ -105,7 +101,10 @@ void save_running_jobs(const Pool& pool) {
                 join(lines, "\n") + '\n');
     }
     // Slurm stops after this returns. Until then the jobs have its KillWait to save their work.
-    for (const auto deadline = now() + 90s; !job_cgroups().empty() && now() < deadline;) {
+    const auto is_here = [&](const QueuedJob& job) {
+        return job.state != JobState::pending && contains(expand_hosts(job.nodes), pool.machine.name);
+    };
+    for (const auto deadline = now() + 90s; now() < deadline && std::ranges::any_of(slurm::load_queue(), is_here);) {
         std::this_thread::sleep_for(200ms);
     }
 }

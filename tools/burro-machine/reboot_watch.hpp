@@ -12,13 +12,11 @@ public:
 private:
     void warn_admins(const Pool& pool, const ScheduledShutdown& shutdown);
 
-    std::optional<Timestamp> m_time; ///< Of the reboot that was last settled.
+    std::optional<Timestamp> m_time; ///< Of the reboot that was last reserved for.
     Timestamp m_next_look;
     Timestamp m_next_warning;
     std::set<JobId> m_reported;
 };
-
-bool is_shutting_down();
 
 /// Requeues the node's jobs that allow it, and tells the owners of all.
 void save_running_jobs(const Pool& pool);

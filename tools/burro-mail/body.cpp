@@ -18,7 +18,7 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
 std::string variable(const char* name) {
-    return shortened(view(std::getenv(name)));
+    return shortened(or_empty(std::getenv(name)));
 }
 
 bool lacks_summary(const JobReport& report) {

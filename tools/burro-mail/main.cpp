@@ -21,7 +21,7 @@ void mail_about_job(const std::string& subject, std::string_view addresses) {
     // slurmctld gives no PATH.
     ::setenv("PATH", "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", 1);
     slurm::initialise();
-    const auto pool = pool_for_reports(view(std::getenv("SLURM_JOB_PARTITION")));
+    const auto pool = pool_for_reports(or_empty(std::getenv("SLURM_JOB_PARTITION")));
     const auto policy = pool ? pool->policy.mail : Policy::Mail{};
     auto domains = policy.domains;
     if (const auto own = slurm::local_settings().mail_domain; !own.empty()) {

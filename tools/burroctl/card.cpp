@@ -1,6 +1,7 @@
 #include "burro/host_limits/cards.hpp"
 #include "burro/host_limits/logins.hpp"
 #include "burro/host_limits/reboot.hpp"
+#include "burro/ipc/machine_requests.hpp"
 #include "commands.hpp"
 #include "json.hpp"
 
@@ -12,7 +13,7 @@ int run_card_list(bool json) {
     auto document = Document::array();
     constexpr const char* row = "{:<10} {:<16} {:<7} {:<21} {}\n";
     std::string table;
-    for (const auto& record : host_limits::decode_cards(host_limits::ask_about_cards("list"))) {
+    for (const auto& record : machine::ask(machine::list_cards)) {
         const std::string user = user_name(record.owner);
         const char* giver = record.by_admin ? "admin" : "policy";
         table += fmt::format(row, raw(record.job), printable(user), name_of(record.card),
@@ -29,9 +30,9 @@ int run_card_list(bool json) {
     return 0;
 }
 
-int run_card_change(std::string_view request, JobId job) {
-    host_limits::ask_about_cards(fmt::format("{} {}", request, raw(job)));
-    fmt::print("Job {} has {} card, and its owner has been told.\n", raw(job), request == "red" ? "a red" : "no");
+int run_card_change(JobId job, bool is_red) {
+    machine::ask(machine::give_card, {job, is_red ? Card::red : Card::none});
+    fmt::print("Job {} has {} card, and its owner has been told.\n", raw(job), is_red ? "a red" : "no");
     return 0;
 }
 

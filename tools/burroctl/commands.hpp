@@ -52,9 +52,9 @@ struct ExpiredOptions {
 int run_expired(const ExpiredOptions& options);
 
 int run_card_list(bool json);
-int run_card_change(std::string_view request, JobId job);
+int run_card_change(JobId job, bool is_red);
 
-int run_member_change(std::string_view request, const Strings& users);
+int run_member_change(const Strings& users, bool add);
 int run_member_list(bool json);
 
 } // namespace burro

@@ -13,11 +13,6 @@ inline Document document_of(const Resources& resources) {
     return {{"cpus", resources.cpus}, {"memory_bytes", resources.memory.count}, {"gpus", resources.gpus}};
 }
 
-inline std::string_view name_of(QueuedJob::State state) {
-    constexpr std::array names{"PENDING", "RUNNING", "SUSPENDED", "COMPLETING"};
-    return names.at(static_cast<std::size_t>(state));
-}
-
 inline std::string printed(const Document& document) {
     return document.dump(2, ' ', false, Document::error_handler_t::replace) + '\n';
 }

@@ -1,6 +1,6 @@
+#include "burro/base/error.hpp"
 #include "burro/host/command.hpp"
 #include "burro/host/command_line.hpp"
-#include "burro/ipc/control_client.hpp"
 #include "burro/slurm/session.hpp"
 #include "commands.hpp"
 
@@ -44,7 +44,7 @@ int run(int argc, char** argv) {
 
     // All that follows "--" is sbatch's.
     char** const end = argv + argc;
-    char** const dashes = argc > 1 && view(argv[1]) == "why" ? std::ranges::find(argv, end, "--", view) : end;
+    char** const dashes = argc > 1 && or_empty(argv[1]) == "why" ? std::ranges::find(argv, end, "--", or_empty) : end;
     std::string asked_about;
     auto* why = commands.add(app, "why", "Explain a job's state, or what would become of a request", [&] {
         if (asked_about.empty() == (dashes == end)) {
@@ -80,13 +80,10 @@ int run(int argc, char** argv) {
 
     Strings users;
     auto* member = app.add_subcommand("member", "Manage the project's members")->require_subcommand(1);
-    commands
-        .add(*member, "add", "Give users an account", [&] { return run_member_change(control::add_member, users); })
+    commands.add(*member, "add", "Give users an account", [&] { return run_member_change(users, true); })
         ->add_option("USER", users)
         ->required();
-    commands
-        .add(*member, "remove", "Take users' accounts away",
-             [&] { return run_member_change(control::remove_member, users); })
+    commands.add(*member, "remove", "Take users' accounts away", [&] { return run_member_change(users, false); })
         ->add_option("USER", users)
         ->required();
     commands.add(*member, "list", "List the enrolled users", [&] { return run_member_list(json); })
@@ -118,7 +115,9 @@ int run(int argc, char** argv) {
         ->add_flag("--json", json, "Print JSON");
     for (const auto& [verb, help] :
          {std::pair{"red", "Lower a job's CPU weight until it calms down"}, {"clear", "Take a job's card away"}}) {
-        commands.add(*card, verb, help, [&job, request = verb] { return run_card_change(request, JobId{job}); })
+        commands
+            .add(*card, verb, help,
+                 [&job, is_red = or_empty(verb) == "red"] { return run_card_change(JobId{job}, is_red); })
             ->add_option("JOB", job)
             ->required();
     }

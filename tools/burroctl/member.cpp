@@ -1,5 +1,5 @@
 #include "burro/host/command.hpp"
-#include "burro/ipc/control_client.hpp"
+#include "burro/ipc/control_requests.hpp"
 #include "commands.hpp"
 
 #include <nlohmann/json.hpp>
@@ -8,12 +8,12 @@
 
 namespace burro {
 
-int run_member_change(std::string_view request, const Strings& users) {
+int run_member_change(const Strings& users, bool add) {
     int status = 0;
     for (const auto& user : users) {
         // One bad name does not stop the rest.
         status |= guarded_main("burroctl", [&] {
-            fmt::print("{}\n", printable(control::ask(fmt::format("{} {}", request, user))));
+            fmt::print("{}\n", printable(control::ask(add ? control::add_member : control::remove_member, user)));
             return 0;
         });
     }
@@ -21,16 +21,13 @@ int run_member_change(std::string_view request, const Strings& users) {
 }
 
 int run_member_list(bool json) {
-    Strings lines = split_list(control::ask(control::list_users), '\n');
-    std::ranges::sort(lines);
-    auto users = nlohmann::json::array();
-    for (const auto& line : lines) {
-        const auto space = line.rfind(' ');
-        const auto name = printable(line.substr(0, space));
+    auto users = Json::array();
+    for (const auto& [name, user_class] : control::ask(control::list_users)) {
+        const char* word = user_class == UserClass::member ? "member" : "external";
         if (json) {
-            users.push_back({{"user", name}, {"class", line.substr(space + 1)}});
+            users.push_back({{"user", printable(name)}, {"class", word}});
         } else {
-            fmt::print("{:<20} {}\n", name, line.substr(space + 1));
+            fmt::print("{:<20} {}\n", printable(name), word);
         }
     }
     if (json) {

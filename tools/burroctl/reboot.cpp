@@ -1,7 +1,6 @@
 #include "burro/host_limits/reboot.hpp"
 #include "apply/machine_plan.hpp"
 #include "burro/base/error.hpp"
-#include "burro/host/process.hpp"
 #include "burro/host/users.hpp"
 #include "burro/ipc/published.hpp"
 #include "commands.hpp"
@@ -13,7 +12,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Whole minutes from now, as `shutdown` takes them.
 Minutes wait_for_jobs(const Pool& pool) {
     const Queue jobs = host_limits::jobs_on_node(pool);
     const auto ends = expected_ends(pool, jobs_of(jobs), now());
@@ -39,12 +37,12 @@ void schedule_when_idle(const Pool& pool) {
     }
     // A job may start before the reservation is there, and then it counts too.
     for (Timestamp time; time == Timestamp{} || !host_limits::jobs_at_risk(pool, time).empty();) {
-        output_of({"shutdown", "--reboot", fmt::format("+{}", wait_for_jobs(pool).count())});
-        time = host_limits::scheduled_shutdown().value().time;
+        time = now() + wait_for_jobs(pool);
+        schedule_reboot(time);
         const auto is_reserved = [&] { return host_limits::published_reboot().value_or(Reboot{}).time == time; };
         for (const auto deadline = now() + 30s; !is_reserved(); std::this_thread::sleep_for(100ms)) {
             if (now() > deadline) {
-                output_of({"shutdown", "-c"});
+                cancel_shutdown();
                 throw Error("Slurm made no reservation, so the reboot is cancelled; `journalctl -u {}` says why",
                             machine_service);
             }
@@ -67,7 +65,7 @@ int run_reboot(const RebootOptions& options) {
     if (options.when_idle) {
         schedule_when_idle(pool);
     }
-    const auto shutdown = host_limits::scheduled_shutdown();
+    const auto shutdown = scheduled_shutdown();
     if (!shutdown) {
         fmt::print("No reboot is scheduled. `burroctl reboot --when-idle` schedules one after the running jobs.\n");
         return 0;

@@ -2,5 +2,5 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(WEB REQUIRED IMPORTED_TARGET cpp-httplib prometheus-cpp-core)
 burro_command(burrod-web ${CMAKE_INSTALL_LIBEXECDIR}/burro)
-target_link_libraries(burrod-web PRIVATE PkgConfig::WEB)
+target_link_libraries(burrod-web_lib PRIVATE PkgConfig::WEB)
 install(DIRECTORY page/ DESTINATION ${CMAKE_INSTALL_DATADIR}/burro/page)

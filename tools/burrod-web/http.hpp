@@ -15,7 +15,7 @@ inline Body body_of(std::string text) {
     return std::make_shared<const std::string>(std::move(text));
 }
 
-struct Request {
+struct HttpRequest {
     const Peer& peer;
     std::string path;
     std::string host;
@@ -30,14 +30,6 @@ struct Reply {
     std::map<std::string, std::string> headers;
 };
 
-using Handler = std::function<Reply(const Request&)>;
-
-struct Transmission {
-    std::string head;
-    Body body;
-};
-
-/// Answers a whole request's head. Only GET and HEAD reach the handler.
-Transmission answer(std::string_view head, const Peer& peer, const Handler& handler);
+using Handler = std::function<Reply(const HttpRequest&)>;
 
 } // namespace burro::web

@@ -20,22 +20,18 @@ auto settings_of(const Policy& policy) {
     return std::tuple(policy.web.enable, policy.web.listen, policy.metrics.enable, policy.metrics.listen);
 }
 
-void add_server(PeriodicTasks& tasks, Fd listener, web::Handler handler) {
-    tasks.add_service([listener = std::make_shared<Fd>(std::move(listener)), handler = std::move(handler)] {
-        web::serve_http(*listener, handler);
-    });
-}
-
-/// With an address and a thread of their own, the metrics do not notice a crowd on the page.
+/// With an address of their own, the metrics do not notice a crowd on the page.
 void add_servers(PeriodicTasks& tasks, const Policy& policy, web::Monitor& monitor) {
     const bool together = policy.web.enable && policy.metrics.enable && policy.web.listen == policy.metrics.listen;
     if (policy.web.enable) {
-        Fd listener = web::listen_on(policy.web.listen);
-        const auto page = web::page_routes(monitor, web::is_on_loopback(listener));
-        add_server(tasks, std::move(listener), together ? web::metrics_route(monitor, page) : page);
+        tasks.add_service(web::http_server(policy.web.listen, [&](bool is_on_loopback) {
+            const auto page = web::page_routes(monitor, is_on_loopback);
+            return together ? web::metrics_route(monitor, page) : page;
+        }));
     }
     if (policy.metrics.enable && !together) {
-        add_server(tasks, web::listen_on(policy.metrics.listen), web::metrics_route(monitor, nullptr));
+        tasks.add_service(
+            web::http_server(policy.metrics.listen, [&](bool) { return web::metrics_route(monitor, nullptr); }));
     }
 }
 

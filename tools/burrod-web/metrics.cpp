@@ -97,7 +97,7 @@ void add_queue_view(Exposition& out, const QueueView& queue_view) {
         out.add("burro_node_memory_bytes", "The node's memory for jobs.", {{"state", state}}, number(amount.memory));
         out.add("burro_node_gpus", "The node's GPUs.", {{"state", state}}, amount.gpus);
     }
-    const auto paused = std::ranges::count(queue_view.running, QueuedJob::State::suspended, &QueueViewJob::state);
+    const auto paused = std::ranges::count(queue_view.running, JobState::suspended, &QueueViewJob::state);
 
     for (const auto& [state, count] :
          {std::pair<const char*, Value>{"running", std::ssize(queue_view.running) - paused},

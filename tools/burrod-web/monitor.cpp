@@ -1,8 +1,6 @@
 #include "monitor.hpp"
 
-#include "burro/ipc/socket.hpp"
-#include "burro/measure/node_client.hpp"
-#include "burro/monitoring/node_requests.hpp"
+#include "burro/ipc/node_requests.hpp"
 #include "metrics.hpp"
 
 namespace burro::web {
@@ -12,9 +10,7 @@ using namespace std::chrono_literals;
 
 constexpr auto rights_last = 60s;
 
-std::string ask_node(std::string_view request) {
-    return ask(node_socket, request, 30s);
-}
+constexpr auto patience = 30s;
 
 /// Takes as long for a nearly right guess as for a wrong one.
 bool is_same_secret(std::string_view secret, std::string_view guess) {
@@ -45,7 +41,7 @@ void Monitor::refresh_readings() {
     };
     Readings readings;
     try {
-        readings = decode_readings(ask_node(node_request::all_readings));
+        readings = node::ask(node::all_readings, {}, patience);
     } catch (const std::exception&) {
         publish(nullptr);
         throw;
@@ -62,12 +58,12 @@ void Monitor::refresh_readings() {
 
 void Monitor::refresh_queue_view(unsigned node_count) {
     const auto start = Clock::now();
-    if (start < m_next_board) {
+    if (start < m_next_queue_view) {
         return;
     }
     std::shared_ptr<const QueueView> queue_view;
     try {
-        queue_view = std::make_shared<const QueueView>(decode_queue_view(ask_node(node_request::queue_view)));
+        queue_view = std::make_shared<const QueueView>(node::ask(node::queue_view, {}, patience));
     } catch (const std::exception&) {
         const std::scoped_lock lock(m_mutex);
         m_queue_view.reset();
@@ -75,7 +71,7 @@ void Monitor::refresh_queue_view(unsigned node_count) {
     }
     // Every node of a cluster may be asking.
     const std::size_t jobs = queue_view->running.size() + queue_view->waiting_count();
-    m_next_board = start + std::min<Clock::duration>(2500ms + 40ms * jobs + 20ms * node_count, 60s);
+    m_next_queue_view = start + std::min<Clock::duration>(2500ms + 40ms * jobs + 20ms * node_count, 60s);
     const std::scoped_lock lock(m_mutex);
     m_queue_view = queue_view;
     m_page.set(*queue_view, wall_time());
@@ -89,7 +85,7 @@ void Monitor::refresh_rights() {
         std::string token;
         std::exception_ptr failure;
         try {
-            token = ask_node(node_request::metrics_token);
+            token = node::ask(node::metrics_token, {}, patience);
             m_next_token = Clock::now() + 5s;
         } catch (const Unreachable&) {
             throw; // the last token holds, so that Prometheus hears of the trouble
@@ -110,7 +106,7 @@ void Monitor::check_viewers() {
         if (!rights.checked) {
             // Other threads only add to the map.
             lock.unlock();
-            const bool sees_all = !ask_node(fmt::format("{} {}", node_request::sees_all, raw(uid))).empty();
+            const bool sees_all = node::ask(node::sees_all_jobs, uid, patience);
             lock.lock();
             rights = {sees_all, Clock::now()};
         }

@@ -37,7 +37,7 @@ private:
     const bool m_has_page;
     const bool m_has_metrics;
     Clock::time_point m_next_readings;
-    Clock::time_point m_next_board;
+    Clock::time_point m_next_queue_view;
     Clock::time_point m_next_token;
 
     std::mutex m_mutex;

@@ -19,10 +19,10 @@ struct End {
     std::array<std::uint32_t, 4> address{};
     std::uint16_t port = 0;
 
-    End(const Fd& connection, int (*name)(int, sockaddr*, socklen_t*)) {
+    End(int connection, int (*name)(int, sockaddr*, socklen_t*)) {
         sockaddr_in6 six{};
         socklen_t size = sizeof six;
-        name(connection.get(), reinterpret_cast<sockaddr*>(&six), &size);
+        name(connection, reinterpret_cast<sockaddr*>(&six), &size);
         family = six.sin6_family;
         port = six.sin6_port;
         if (family == AF_INET) {
@@ -73,14 +73,19 @@ std::optional<Uid> owner_of(const End& client, const End& server) {
 
 } // namespace
 
-Peer peer_of(const Fd& connection) {
+Peer peer_of(int connection) {
     const End client(connection, ::getpeername);
     std::array<char, INET6_ADDRSTRLEN> text{};
     ::inet_ntop(client.family, client.address.data(), text.data(), text.size());
-    return {owner_of(client, End(connection, ::getsockname)), text.data()};
+    return {owner_of(client, End(connection, ::getsockname)), text.data(), ntohs(client.port)};
 }
 
-bool is_on_loopback(const Fd& listener) {
+std::uint16_t local_port(int socket) {
+    const End end(socket, ::getsockname);
+    return end.family == AF_UNIX ? 0 : ntohs(end.port);
+}
+
+bool is_on_loopback(int listener) {
     return End(listener, ::getsockname).is_loopback();
 }
 

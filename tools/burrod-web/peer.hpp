@@ -9,14 +9,16 @@ namespace burro::web {
 struct Peer {
     std::optional<Uid> uid; ///< Known only if a process on this host holds that end.
     std::string address;
+    std::uint16_t port = 0;
 
     [[nodiscard]] bool is_same_as(const Peer& other) const {
         return uid || other.uid ? uid == other.uid : address == other.address;
     }
 };
 
-Peer peer_of(const Fd& connection);
+Peer peer_of(int connection);
 
-bool is_on_loopback(const Fd& listener);
+bool is_on_loopback(int listener);
+std::uint16_t local_port(int socket);
 
 } // namespace burro::web

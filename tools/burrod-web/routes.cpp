@@ -29,7 +29,7 @@ bool is_plain_host(const std::string& header) {
            ::inet_pton(AF_INET, name.c_str(), &address) == 1;
 }
 
-Reply state_for(Monitor& monitor, const Request& request) {
+Reply state_for(Monitor& monitor, const HttpRequest& request) {
     const auto viewer = request.is_forwarded || !is_plain_host(request.host) ? std::nullopt : request.peer.uid;
     Body body = monitor.page_for(viewer);
     if (!body) {
@@ -49,7 +49,7 @@ Handler page_routes(Monitor& monitor, bool is_on_loopback) {
                                              {"/page.js", file_reply("page.js", "text/javascript; charset=utf-8")},
                                              {"/plot.js", file_reply("plot.js", "text/javascript; charset=utf-8")},
                                              {"/icon.svg", file_reply("icon.svg", "image/svg+xml")}};
-    return [&monitor, files, is_on_loopback](const Request& request) {
+    return [&monitor, files, is_on_loopback](const HttpRequest& request) {
         if (is_on_loopback && !is_plain_host(request.host)) {
             return refusal(403, "This page is for this host alone. Ask for it as localhost.");
         }
@@ -62,7 +62,7 @@ Handler page_routes(Monitor& monitor, bool is_on_loopback) {
 }
 
 Handler metrics_route(Monitor& monitor, Handler others) {
-    return [&monitor, others = std::move(others)](const Request& request) -> Reply {
+    return [&monitor, others = std::move(others)](const HttpRequest& request) -> Reply {
         if (request.path != "/metrics") {
             return others ? others(request) : refusal(404, "Only /metrics is here.");
         }

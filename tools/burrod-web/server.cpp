@@ -1,137 +1,95 @@
 #include "server.hpp"
 
 #include "burro/base/error.hpp"
-#include "burro/host/log.hpp"
+#include "burro/base/text.hpp"
+#include "clients.hpp"
 
-#include <netdb.h>
-#include <poll.h>
-#include <sys/socket.h>
+#include <httplib.h>
 
-#include <algorithm>
-#include <array>
-#include <chrono>
-#include <list>
-#include <vector>
+#include <thread>
 
 namespace burro::web {
 namespace {
 
-using namespace std::chrono_literals;
-using Clock = std::chrono::steady_clock;
+const httplib::Headers every_reply{{"Cache-Control", "no-store"},
+                                   {"Content-Security-Policy",
+                                    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
+                                    "img-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"},
+                                   {"Cross-Origin-Resource-Policy", "same-origin"},
+                                   {"X-Content-Type-Options", "nosniff"}};
 
-constexpr auto patience = 10s;
-constexpr std::size_t longest_request = 16384;
-constexpr long most_a_peer = 32;
-constexpr std::size_t most_in_all = 256;
-
-class Connection {
+/// A few slow clients could take all of a pool's threads, so each has its own, for as long as Clients lets it.
+class ThreadPerClient : public httplib::TaskQueue {
 public:
-    explicit Connection(Fd socket) : m_socket(std::move(socket)), m_peer(peer_of(m_socket)) {}
+    explicit ThreadPerClient(Clients& clients) : m_clients(clients) {}
 
-    [[nodiscard]] const Peer& peer() const { return m_peer; }
-    [[nodiscard]] bool is_overdue() const { return Clock::now() > m_deadline; }
-    [[nodiscard]] pollfd interest() const {
-        return {m_socket.get(), static_cast<short>(m_reply ? POLLOUT : POLLIN), 0};
+    /// void before cpp-httplib 0.15, and then bool.
+    using Result = decltype(std::declval<TaskQueue>().enqueue({}));
+    Result enqueue(std::function<void()> serve) override {
+        m_clients.admit_new();
+        std::thread(std::move(serve)).detach();
+        return static_cast<Result>(true);
     }
-
-    /// Does what can be done without waiting. False when it is over.
-    bool advance(const Handler& handler) {
-        if (!m_reply && !receive(handler)) {
-            return false;
-        }
-        return !m_reply || send();
-    }
+    void on_idle() override { m_clients.drop_abusers(); }
+    void shutdown() override {}
 
 private:
-    bool receive(const Handler& handler) {
-        std::array<char, longest_request> buffer;
-        const auto count = ::recv(m_socket.get(), buffer.data(), buffer.size() - m_request.size(), 0);
-        if (count <= 0) {
-            return count < 0 && errno == EAGAIN;
-        }
-        m_request.append(buffer.data(), static_cast<std::size_t>(count));
-        // The library refuses a head that is cut short.
-        if (m_request.find("\r\n\r\n") != std::string::npos || m_request.size() == longest_request) {
-            m_reply = answer(m_request, m_peer, handler);
-        }
-        return true;
-    }
-
-    bool send() {
-        std::string_view head = m_reply->head;
-        std::string_view body = m_reply->body ? *m_reply->body : std::string_view{};
-        const std::size_t size = head.size() + body.size();
-        body.remove_prefix(m_sent - std::min(m_sent, head.size()));
-        head.remove_prefix(std::min(m_sent, head.size()));
-        std::array<iovec, 2> parts{
-            {{const_cast<char*>(head.data()), head.size()}, {const_cast<char*>(body.data()), body.size()}}};
-        const msghdr message{.msg_iov = parts.data(), .msg_iovlen = parts.size()};
-        const auto count = ::sendmsg(m_socket.get(), &message, MSG_NOSIGNAL);
-        m_sent += static_cast<std::size_t>(std::max<ssize_t>(count, 0));
-        return count < 0 ? errno == EAGAIN : m_sent < size;
-    }
-
-    Fd m_socket;
-    Peer m_peer;
-    Clock::time_point m_deadline = Clock::now() + patience;
-    std::string m_request;
-    std::optional<Transmission> m_reply;
-    std::size_t m_sent = 0;
+    Clients& m_clients;
 };
 
-void admit(const Fd& listener, std::list<Connection>& connections) {
-    Fd socket(::accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
-    if (!socket) {
-        return;
+Reply reply_to(const httplib::Request& request, const Peer& peer, const Handler& handler) {
+    if (request.method != "GET" && request.method != "HEAD") {
+        return {
+            .status = 405, .body = body_of("This server only shows things.\n"), .headers = {{"Allow", "GET, HEAD"}}};
     }
-    const Peer& peer = connections.emplace_back(std::move(socket)).peer();
-    const auto is_peers = [&](const Connection& each) { return each.peer().is_same_as(peer); };
-    if (std::ranges::count_if(connections, is_peers) > most_a_peer) {
-        connections.erase(std::ranges::find_if(connections, is_peers));
-    } else if (connections.size() > most_in_all) {
-        connections.pop_front();
-    }
+    return handler({.peer = peer,
+                    .path = request.path,
+                    .host = request.get_header_value("Host"),
+                    .authorization = request.get_header_value("Authorization"),
+                    .is_forwarded = request.has_header("Forwarded") || request.has_header("X-Forwarded-For") ||
+                                    request.has_header("X-Real-IP") || request.has_header("Via")});
+}
+
+void send(const Reply& reply, httplib::Response& response) {
+    response.status = reply.status;
+    response.headers.insert(reply.headers.begin(), reply.headers.end());
+    // From a provider, the body is neither copied nor compressed.
+    response.set_content_provider(reply.body->size(), reply.type.c_str(),
+                                  [body = reply.body](std::size_t offset, std::size_t length, httplib::DataSink& sink) {
+                                      return sink.write(body->data() + offset, length);
+                                  });
 }
 
 } // namespace
 
-Fd listen_on(const std::string& address) {
+std::function<void()> http_server(const std::string& address, const std::function<Handler(bool)>& handler_for) {
     const auto colon = address.rfind(':');
     std::string host = address.substr(0, colon);
     std::erase_if(host, [](char each) { return each == '[' || each == ']'; });
-    const addrinfo hints{.ai_flags = AI_PASSIVE, .ai_socktype = SOCK_STREAM};
-    addrinfo* found = nullptr;
-    if (const int status = ::getaddrinfo(host.empty() ? nullptr : host.c_str(), &address[colon + 1], &hints, &found)) {
-        throw Error("cannot listen on {}: {}", address, ::gai_strerror(status));
-    }
-    const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owned(found, ::freeaddrinfo);
-    Fd listener(::socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-    const int yes = 1;
-    if (!listener || ::setsockopt(listener.get(), SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes) != 0 ||
-        ::bind(listener.get(), found->ai_addr, found->ai_addrlen) != 0 || ::listen(listener.get(), SOMAXCONN) != 0) {
+    const auto port = parse_number<std::uint16_t>(address.substr(colon + 1)).value();
+
+    const auto server = std::make_shared<httplib::Server>();
+    const auto listener = std::make_shared<int>(-1);
+    // The library's own choice, SO_REUSEPORT, would hide that the port is taken.
+    server->set_socket_options([listener](int socket) {
+        const int yes = 1;
+        ::setsockopt(*listener = socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
+    });
+    server->set_tcp_nodelay(true);
+    // Its backlog is 5.
+    if (!server->bind_to_port(host.c_str(), port) || ::listen(*listener, SOMAXCONN) != 0) {
         throw_errno("cannot listen on {}", address);
     }
-    return listener;
-}
-
-void serve_http(const Fd& listener, const Handler& handler) {
-    std::list<Connection> connections;
-    for (std::vector<pollfd> waits;; waits.clear()) {
-        std::ranges::transform(connections, std::back_inserter(waits), &Connection::interest);
-        waits.push_back({listener.get(), POLLIN, 0});
-        ::poll(waits.data(), waits.size(), connections.empty() ? -1 : 1000);
-        auto wait = waits.begin();
-        for (auto connection = connections.begin(); connection != connections.end(); ++wait) {
-            bool goes_on = false;
-            try_or_log("http", [&] {
-                goes_on = !connection->is_overdue() && (wait->revents == 0 || connection->advance(handler));
-            });
-            connection = goes_on ? std::next(connection) : connections.erase(connection);
-        }
-        if (wait->revents != 0) {
-            admit(listener, connections);
-        }
-    }
+    const auto clients = std::make_shared<Clients>(*listener);
+    server->new_task_queue = [clients] { return new ThreadPerClient(*clients); };
+    server->set_idle_interval(0, 200'000).set_keep_alive_max_count(1).set_default_headers(every_reply);
+    server->set_pre_routing_handler([clients, handler = handler_for(is_on_loopback(*listener))](
+                                        const httplib::Request& request, httplib::Response& response) {
+        const_cast<httplib::Request&>(request).ranges.clear();
+        send(reply_to(request, clients->peer_at(request.remote_addr, request.remote_port), handler), response);
+        return httplib::Server::HandlerResponse::Handled;
+    });
+    return [server] { server->listen_after_bind(); };
 }
 
 } // namespace burro::web

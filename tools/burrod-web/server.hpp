@@ -4,11 +4,9 @@
 
 namespace burro::web {
 
-/// Takes "HOST:PORT" or "[IPV6]:PORT". Throws if it cannot.
-Fd listen_on(const std::string& address);
-
-/// Serves one request a connection, for ever, on this thread alone. A client has 10 s in all and 16 KiB for its
-/// request. Past 32 connections, a user or host loses the oldest, so nobody can crowd the others out.
-[[noreturn]] void serve_http(const Fd& listener, const Handler& handler);
+/// Takes "HOST:PORT" or "[IPV6]:PORT", and throws Error if it cannot listen there. `handler_for` is told whether that
+/// is a loopback address. Returns a function that serves for ever. Only GET and HEAD reach the handler, on many threads
+/// at once.
+std::function<void()> http_server(const std::string& address, const std::function<Handler(bool)>& handler_for);
 
 } // namespace burro::web

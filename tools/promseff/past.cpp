@@ -1,7 +1,7 @@
 #include "past.hpp"
 
 #include "burro/host/log.hpp"
-#include "burro/ipc/control_client.hpp"
+#include "burro/ipc/control_requests.hpp"
 #include "burro/ipc/published.hpp"
 
 #include <algorithm>
@@ -55,9 +55,8 @@ std::optional<History> PrometheusHistory::complete(JobReport& report) {
         if (m_questions_left-- == 0) {
             throw Error("Prometheus is asked about at most 100 jobs at once");
         }
-        History history = m_prometheus.token_file.empty()
-                              ? fetch_history(m_prometheus, report.job)
-                              : decode_history(control::ask(fmt::format("{} {}", history_request, raw(report.job.id))));
+        History history = m_prometheus.token_file.empty() ? fetch_history(m_prometheus, report.job)
+                                                          : control::ask(control::history, report.job.id);
         if (lacks_figures && history.usage) {
             report.usage = *history.usage;
         }

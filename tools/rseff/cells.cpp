@@ -78,14 +78,14 @@ Cell size_cell(std::optional<Bytes> size) {
 }
 
 Cell source_cell(const Figures& figures) {
-    if (!figures.measured) {
-        return figures.from_steps ? Cell::of_text("slurm") : Cell::unknown();
+    const Usage& usage = figures.usage;
+    if (usage.source == UsageSource::slurm) {
+        const bool has_any =
+            total(usage, &NodeUsage::cpu_time) || figures.memory || figures.gpu_memory || figures.gpu_peak;
+        return has_any ? Cell::of_text("slurm") : Cell::unknown();
     }
-    const auto source = figures.measured->source;
-    std::string name = source == UsageSource::cgroup     ? "cgroup"
-                       : source == UsageSource::jobstats ? "jobstats"
-                                                         : "slurm";
-    return Cell::of_text(figures.from_steps ? name + "+slurm" : name);
+    return Cell::of_text(std::string(usage.source == UsageSource::cgroup ? "cgroup" : "jobstats") +
+                         (usage.has_slurms_figures ? "+slurm" : ""));
 }
 
 } // namespace
@@ -136,7 +136,7 @@ Cell CellMaker::cell(const Column& column, const Subject& run) const {
     case job_id:
         return Cell::of_text(run.file != nullptr && !m_options.exports() ? run.file->name : job.display_id);
     case state:
-        return Cell::of_text(job.state);
+        return Cell::of_text(std::string(name_of(job.state)));
     case time_efficiency:
         return job.is_pending() ? Cell::unknown()
                                 : Cell::of_percent(burro::time_efficiency(job.running_time, job.time_limit).fraction());
@@ -208,19 +208,19 @@ Block CellMaker::block(const Subject& run) const {
         const bool hidden = only_named && column.content != job_id && column.content != state;
         block.push_back(hidden ? Cell::unknown() : cell(column, run));
     }
-    const auto& usage = run.figures.measured;
-    if (!m_options.node_rows || !usage) {
+    const Usage& usage = run.figures.usage;
+    if (!m_options.node_rows || (usage.source == UsageSource::slurm && usage.breakdown.empty())) {
         return block;
     }
     const bool with_gpus = m_options.gpu_rows;
-    for (auto each : usage->by_node()) {
-        if (!usage->breakdown.empty()) {
+    for (auto each : usage.by_node()) {
+        if (!usage.breakdown.empty()) {
             each.peak_memory.reset(); // It is one process's.
         }
-        if (usage->by_node().size() > 1 || (with_gpus && !each.gpus.empty())) {
+        if (usage.by_node().size() > 1 || (with_gpus && !each.gpus.empty())) {
             add_line(block, run,
                      {each, nullptr,
-                      efficiency(each, usage->running_time).without_spare(run.job.spare_threads, run.job.cpus)});
+                      efficiency(each, usage.running_time).without_spare(run.job.spare_threads, run.job.cpus)});
         }
         for (const auto& gpu : with_gpus ? std::span(each.gpus) : std::span<const GpuUsage>{}) {
             add_line(block, run, {each, &gpu, efficiency(gpu)});

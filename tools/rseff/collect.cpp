@@ -2,7 +2,7 @@
 
 #include "burro/base/error.hpp"
 #include "burro/efficiency/recorded_usage.hpp"
-#include "burro/measure/node_figures.hpp"
+#include "burro/report/usage_sources.hpp"
 #include "cells.hpp"
 #include "terminal.hpp"
 
@@ -14,7 +14,7 @@ using accounting::Next;
 
 enum class Remark { damaged_summary, whole_cores, suspended, gpu_peak };
 
-Run run_of(const JobRecord& job) {
+ReportedRun run_of(const JobRecord& job) {
     const std::hash<std::string> hash;
     const bool is_task = !job.array_tasks.empty() && !job.stands_for_many();
     return {.id = job.id,
@@ -25,12 +25,12 @@ Run run_of(const JobRecord& job) {
             .running_time = job.running_time,
             .cluster = hash(job.cluster),
             .fingerprint = hash(job.name) ^ raw(job.uid),
-            .is_lost = job.state != "RESIZING" && job.state != "COMPLETED"};
+            .is_lost = job.state != JobState::resizing && job.state != JobState::completed};
 }
 
 void print_record(const JobRecord& job) {
     warn(fmt::format("{} raw={} state={} elapsed={} suspended={} cpus={} memory={} comment={}", job.display_id,
-                     raw(job.id), job.state, job.running_time.count(), job.suspended_time.count(), job.cpus,
+                     raw(job.id), name_of(job.state), job.running_time.count(), job.suspended_time.count(), job.cpus,
                      job.memory.value_or(Bytes{}).count, job.admin_comment));
     for (const auto& step : job.steps.value_or(std::vector<accounting::StepRecord>{})) {
         warn(fmt::format("{} step start={} end={} tasks={} user={} system={} largest_task={} all_tasks={}",
@@ -78,10 +78,10 @@ private:
             m_progress.count_job();
         }
         const auto [selected, file] = m_selection != nullptr ? m_selection->match(job) : Selection::Match{true};
-        if (!selected || (job.state == "REVOKED" && !m_search.duplicates)) {
+        if (!selected || (job.state == JobState::revoked && !m_search.duplicates)) {
             return Next::done;
         }
-        if (!m_search.shows(job.state)) {
+        if (!m_search.shows(name_of(job.state))) {
             const std::scoped_lock lock(m_mutex);
             m_result.runs.push_back(run_of(job)); // It still counts as an attempt.
             return Next::done;
@@ -90,66 +90,45 @@ private:
         if (can_read_steps && m_layout.needs_steps) {
             return Next::read_steps;
         }
-        auto figures = from_summary(job);
-        if (figures.has_gaps(job, m_layout)) {
+        Usage usage = from_summary(job);
+        if (accounting::has_gaps(usage, job, {m_layout.needs_cpu, m_layout.needs_memory, m_layout.needs_gpus})) {
             if (can_read_steps) {
                 return Next::read_steps;
             }
-            if (!figures.measured && node_may_know(job)) {
+            if (usage.by_node().empty() && node_may_know(job)) {
                 const std::scoped_lock lock(m_mutex);
-                m_unmeasured.emplace_back(std::move(job), file);
+                m_unmeasured.push_back({std::move(job)});
+                m_unmeasured_files.push_back(file);
                 return Next::done;
             }
-            figures.fill_gaps_from_steps(job);
         }
-        keep(job, std::move(figures), file);
+        keep(job, accounting::with_slurms_figures(std::move(usage), job), file);
         return Next::done;
     }
 
-    /// The nodes' burrod is asked first, then sstat.
+    /// All at once, since each node takes a request.
     void ask_about_unmeasured() {
-        if (m_unmeasured.empty()) {
-            return;
-        }
-        std::vector<const JobRecord*> runs;
-        runs.reserve(m_unmeasured.size());
-        for (const auto& [job, file] : m_unmeasured) {
-            runs.push_back(&job);
-        }
-        const NodeFigures node(runs);
-        std::vector<JobRecord*> unknown;
-        for (auto& [job, file] : m_unmeasured) {
-            if (node.of(job).value_or(Usage{}).nodes.empty()) {
-                unknown.push_back(&job);
-            }
-        }
-        accounting::add_running_steps(unknown);
-        for (auto& [job, file] : m_unmeasured) {
-            const auto usage = node.of(job);
-            auto figures = usage ? Figures(*usage) : Figures{};
-            figures.fill_gaps_from_steps(job);
-            keep(job, std::move(figures), file);
+        complete_usage(m_unmeasured);
+        for (std::size_t i = 0; i < m_unmeasured.size(); ++i) {
+            keep(m_unmeasured[i].job, std::move(m_unmeasured[i].usage), m_unmeasured_files[i]);
         }
     }
 
-    Figures from_summary(const JobRecord& job) {
+    Usage from_summary(const JobRecord& job) {
         try {
             auto usage = m_layout.needs_usage() ? accounting::usage_from_summary(job) : std::nullopt;
-            if (!usage) {
-                return {};
-            }
-            if (usage->breakdown.empty() && !total(*usage, &NodeUsage::cpu_time)) {
+            if (usage && usage->breakdown.empty() && !total(*usage, &NodeUsage::cpu_time)) {
                 remark(Remark::damaged_summary, job);
             }
-            return Figures(std::move(*usage));
+            return std::move(usage).value_or(Usage{});
         } catch (const Error&) {
             remark(Remark::damaged_summary, job);
             return {};
         }
     }
 
-    void keep(JobRecord& job, Figures figures, const OutputFile* file) {
-        figures.shares = figures.shares.without_spare(job.spare_threads, job.cpus);
+    void keep(JobRecord& job, Usage usage, const OutputFile* file) {
+        const Figures figures(std::move(usage), job);
         if (m_options.summary && m_search.cluster) {
             job.partition = m_search.cluster->shown_partition(job.partition);
         }
@@ -167,7 +146,7 @@ private:
         if (m_layout.needs_cpu && was_rounded_up(job, subject.figures)) {
             remark(Remark::whole_cores, job);
         }
-        if (job.state == "SUSPENDED") {
+        if (job.state == JobState::suspended) {
             remark(Remark::suspended, job);
         }
         if (m_layout.needs_gpus && !m_options.summary && subject.figures.gpu_peak) {
@@ -214,7 +193,8 @@ private:
 
     std::mutex m_mutex;
     Collection m_result;
-    std::vector<std::pair<JobRecord, const OutputFile*>> m_unmeasured;
+    std::vector<JobReport> m_unmeasured;
+    std::vector<const OutputFile*> m_unmeasured_files;
     std::map<Remark, std::map<JobId, std::string>> m_remarks;
 };
 

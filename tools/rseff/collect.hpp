@@ -6,7 +6,7 @@
 namespace burro::rseff {
 
 struct Collection {
-    Runs runs;
+    ReportedRuns runs;
     Strings warnings;     ///< About damaged records.
     Strings explanations; ///< Of figures that would mislead a reader.
 };

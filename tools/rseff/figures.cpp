@@ -1,6 +1,7 @@
 #include "figures.hpp"
 
-#include "burro/efficiency/recorded_usage.hpp"
+#include <algorithm>
+#include <utility>
 
 namespace burro::rseff {
 namespace {
@@ -17,37 +18,11 @@ std::optional<Bytes> total_gpu_memory(const Usage& usage) {
 
 } // namespace
 
-Figures::Figures(Usage usage)
-    : measured(std::move(usage)), shares(efficiency(*measured)), memory(total(*measured, &NodeUsage::peak_memory)),
-      gpu_memory(total_gpu_memory(*measured)) {}
-
-bool Figures::has_gaps(const accounting::JobRecord& job, const Layout& layout) const {
-    return (layout.needs_cpu && !shares.cpu.fraction()) ||
-           (layout.needs_memory && !shares.memory.fraction() && (job.memory || !memory)) ||
-           (layout.needs_gpus && job.gpus > 0 && !shares.gpu.fraction() && !gpu_memory);
-}
-
-void Figures::fill_gaps_from_steps(const accounting::JobRecord& job) {
-    auto usage = accounting::usage_from_steps(job);
-    auto& node = usage.nodes.front();
-    // Slurm has the running time in whole seconds only; reportseff cuts the CPU time to match.
-    if (node.cpu_time) {
-        node.cpu_time = std::chrono::floor<Seconds>(*node.cpu_time + std::chrono::microseconds{1});
-    }
-    const auto slurms = efficiency(usage);
-    if (!shares.cpu.fraction() && slurms.cpu.fraction()) {
-        shares.cpu = slurms.cpu;
-        from_steps = true;
-    }
-    if (!shares.memory.fraction() && (memory || node.peak_memory)) {
-        from_steps = from_steps || !memory;
-        node.peak_memory = memory = memory ? memory : node.peak_memory;
-        shares.memory = efficiency(usage).memory;
-    }
-    if (!shares.gpu.fraction() && !gpu_memory && !node.gpus.empty()) {
-        gpu_peak = slurms.gpu.fraction();
-        gpu_memory = total_gpu_memory(usage);
-        from_steps = true;
+Figures::Figures(Usage whole, const accounting::JobRecord& job)
+    : usage(std::move(whole)), shares(efficiency(usage).without_spare(job.spare_threads, job.cpus)),
+      memory(total(usage, &NodeUsage::peak_memory)), gpu_memory(total_gpu_memory(usage)) {
+    if (!usage.nodes.empty() && std::ranges::any_of(usage.nodes.front().gpus, &GpuUsage::is_slurms)) {
+        gpu_peak = std::exchange(shares.gpu, {}).fraction();
     }
 }
 

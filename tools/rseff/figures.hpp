@@ -6,23 +6,16 @@
 
 namespace burro::rseff {
 
-/// A run's efficiencies, each from the best source that has it.
+/// A run's usage, as the columns show it.
 struct Figures {
-    Figures() = default;
-    /// From a summary or from live measurement.
-    explicit Figures(Usage usage);
+    Figures(Usage whole, const accounting::JobRecord& job);
 
-    /// Whether Slurm's steps might supply something that the layout needs and is still unknown.
-    [[nodiscard]] bool has_gaps(const accounting::JobRecord& job, const Layout& layout) const;
-    void fill_gaps_from_steps(const accounting::JobRecord& job);
-
-    std::optional<Usage> measured;
+    Usage usage;
     Efficiency shares;
     std::optional<Bytes> memory;
     std::optional<Bytes> gpu_memory;
     /// Slurm's high-water mark, where there is no mean.
     std::optional<double> gpu_peak;
-    bool from_steps = false;
 };
 
 /// What was allocated and not used, if that is known.

@@ -10,7 +10,7 @@
 namespace burro::rseff {
 namespace {
 
-struct Page {
+struct Output {
     std::string text;
     std::size_t rows = 0;
 };
@@ -25,7 +25,7 @@ std::optional<double> capacity(const Search& search) {
     return period.count() * accounting::count_cpus(query);
 }
 
-Page summary_page(const Runs& runs, const Options& options, const Search& search) {
+Output summary_output(const ReportedRuns& runs, const Options& options, const Search& search) {
     Summary summary;
     for (const auto& run : runs) {
         summary.add(*run.totals, run.is_last, run.is_lost);
@@ -35,7 +35,7 @@ Page summary_page(const Runs& runs, const Options& options, const Search& search
             table.blocks.size()};
 }
 
-Page jobs_page(Runs runs, const Options& options, const Layout& layout) {
+Output jobs_output(ReportedRuns runs, const Options& options, const Layout& layout) {
     sort_runs(runs, options, layout);
     Table table;
     for (const auto& column : layout.columns) {
@@ -57,10 +57,10 @@ void report(const Options& options) {
     // A write to a slurmdbd that has gone is an error to report; one to a closed pipe just ends the command.
     std::signal(SIGPIPE, SIG_IGN);
     auto [runs, warnings, explanations] = collect(options, search, layout, selection.get());
-    settle_attempts(runs, search, layout);
+    number_attempts(runs, search, layout);
     drop_small_arrays(runs, options.array_min_size);
-    const auto page =
-        options.summary ? summary_page(runs, options, search) : jobs_page(std::move(runs), options, layout);
+    const auto output =
+        options.summary ? summary_output(runs, options, search) : jobs_output(std::move(runs), options, layout);
 
     if (options.style == Style::table && layout.columns.size() != 1) {
         warnings.insert(warnings.end(), explanations.begin(), explanations.end());
@@ -76,7 +76,7 @@ void report(const Options& options) {
     for (const auto& warning : warnings) {
         warn(warning);
     }
-    show(page.text, page.rows, options);
+    show(output.text, output.rows, options);
     if (found_none) {
         throw NoSuchJob("{}", no_such_job);
     }

@@ -11,7 +11,7 @@
 namespace burro::rseff {
 
 /// What is kept of one run of a job once its record is gone. There may be millions.
-struct Run {
+struct ReportedRun {
     JobId id{};
     JobId family{};
     std::uint32_t index = 0; ///< In its array or heterogeneous job.
@@ -29,13 +29,13 @@ struct Run {
     std::unique_ptr<JobTotals> totals;
 };
 
-using Runs = std::deque<Run>;
+using ReportedRuns = std::deque<ReportedRun>;
 
 /// Numbers each job's runs, and drops those that the report does not show.
-void settle_attempts(Runs& runs, const Search& search, const Layout& layout);
+void number_attempts(ReportedRuns& runs, const Search& search, const Layout& layout);
 
-void drop_small_arrays(Runs& runs, long min_tasks);
+void drop_small_arrays(ReportedRuns& runs, long min_tasks);
 
-void sort_runs(Runs& runs, const Options& options, const Layout& layout);
+void sort_runs(ReportedRuns& runs, const Options& options, const Layout& layout);
 
 } // namespace burro::rseff

@@ -172,7 +172,7 @@ void apply_sacct_options(Search& search, Strings words) {
         if (!actions.contains(code)) {
             throw UsageError("--extra-args takes the options of sacct that choose jobs; rseff(1) lists them");
         }
-        actions[code](search, std::string(view(optarg)));
+        actions[code](search, std::string(or_empty(optarg)));
     }
     if (optind < argc) {
         throw UsageError("--extra-args: '{}' is not an option", printable(words[static_cast<std::size_t>(optind)]));

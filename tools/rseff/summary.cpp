@@ -144,7 +144,7 @@ void Summary::add(const JobTotals& run, bool is_last, bool is_lost) {
     Sums sums = run.sums;
     sums.lost_core_seconds = is_lost ? sums.core_seconds : 0;
     if (is_last) {
-        m_states[run.state] += sums.jobs;
+        m_states[name_of(run.state)] += sums.jobs;
         if (const auto used = sums.cpu.fraction()) {
             m_cpu_efficiencies.push_back(*used);
         }

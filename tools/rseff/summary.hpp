@@ -24,7 +24,7 @@ struct Sums {
 /// One run's part in a summary.
 struct JobTotals {
     std::string group;
-    std::string state;
+    JobState state{};
     Sums sums;
     std::optional<Seconds> final_running_time;
 };
@@ -46,7 +46,7 @@ public:
 private:
     std::map<std::string, Sums> m_groups;
     Sums m_total;
-    std::map<std::string, std::size_t> m_states;
+    std::map<std::string_view, std::size_t> m_states;
     std::vector<double> m_cpu_efficiencies;
     std::vector<double> m_running_times;
 };

@@ -18,13 +18,13 @@ namespace {
 constexpr std::size_t most_rows_unpaged = 20;
 
 bool is_terminal(int fd) {
-    return isatty(fd) == 1 && view(std::getenv("TERM")) != "dumb";
+    return isatty(fd) == 1 && or_empty(std::getenv("TERM")) != "dumb";
 }
 
 /// Returns only if there is no pager to run.
 void page(std::string_view text) {
     try {
-        auto pager = shell_words(view(std::getenv("PAGER")));
+        auto pager = shell_words(or_empty(std::getenv("PAGER")));
         if (pager.empty()) {
             pager = {"less"};
         }
@@ -44,7 +44,7 @@ void page(std::string_view text) {
 } // namespace
 
 bool wants_colour(const Options& options) {
-    return options.colour.value_or(is_terminal(STDOUT_FILENO) && view(std::getenv("NO_COLOR")).empty());
+    return options.colour.value_or(is_terminal(STDOUT_FILENO) && or_empty(std::getenv("NO_COLOR")).empty());
 }
 
 void warn(std::string_view message) {
@@ -75,7 +75,7 @@ Progress::Progress() {
         };
         if (still_running_after(Seconds{1})) {
             do {
-                std::fputs(fmt::format("\rrseff: {} read\x1b[K", counted(m_jobs, "job")).c_str(), stderr);
+                std::fputs(fmt::format("\rrseff: {} read\x1b[K", pluralise(m_jobs, "job")).c_str(), stderr);
             } while (still_running_after(std::chrono::milliseconds{200}));
             std::fputs("\r\x1b[K", stderr);
         }

@@ -29,7 +29,7 @@ void say(const std::string& message) {
 void say_more_of(JobId id) {
     const ClusterState cluster_state;
     const auto job = std::ranges::find(cluster_state.queue, id, &QueuedJob::id);
-    if (job != cluster_state.queue.end() && job->state == QueuedJob::State::pending) {
+    if (job != cluster_state.queue.end() && job->state == JobState::pending) {
         const Explanation explanation = cluster_state.explain(*job);
         std::ranges::for_each(explanation.details, say);
         std::ranges::for_each(explanation.advice, say);
@@ -68,7 +68,7 @@ void start_wait_commentary() {
         const auto job = std::ranges::find_if(mine, [&](const QueuedJob& each) {
             return each.session == session && !each.is_script && each.submitted >= asked;
         });
-        if (job != mine.end() && job->state != QueuedJob::State::pending) {
+        if (job != mine.end() && job->state != JobState::pending) {
             return std::nullopt;
         }
         if (job != mine.end()) {
@@ -91,9 +91,9 @@ void start_time_warnings(JobId id) {
         // A short job would be warned as it starts.
         std::erase_if(due, [&](Seconds mark) { return mark > 1min && job->time_limit <= mark; });
         const Seconds left = job->ends - now();
-        if (job->state == QueuedJob::State::running && !due.empty() && left <= due.back()) {
+        if (job->state == JobState::running && !due.empty() && left <= due.back()) {
             say(fmt::format("job {} ends in {}. Save your work.", raw(id),
-                            spoken(std::max(std::chrono::round<Minutes>(left), 1min))));
+                            human_duration(std::max(std::chrono::round<Minutes>(left), 1min))));
             std::erase_if(due, [&](Seconds mark) { return left <= mark; });
         }
         // An admin may move the end, and time slicing does.

@@ -5,7 +5,7 @@
 #include "burro/host/users.hpp"
 #include "burro/host_limits/reboot.hpp"
 #include "burro/ipc/caller_classes.hpp"
-#include "burro/ipc/control_client.hpp"
+#include "burro/ipc/control_requests.hpp"
 #include "burro/ipc/published.hpp"
 #include "burro/policy/admission.hpp"
 #include "burro/slurm/accounting.hpp"
@@ -100,7 +100,7 @@ Strings salloc_command(SinterArguments arguments) {
         offer_to_end_before_reboot(host_limits::reserved_reboot(*pool), usual_time, arguments);
     }
     if (const Partition* ordinary =
-            cluster.partition_named(route(cluster, user_class_in, {.partition = partition, .interactive = true}))) {
+            cluster.partition_named(route(cluster, user_class_in, {.partition = partition, .has_no_script = true}))) {
         usual_time = std::min(usual_time, ordinary->rules.max_time.value_or(usual_time));
     }
     // salloc lets a later option win, so the user's come last. With no partition, the plugin chooses one that suits.
@@ -127,7 +127,7 @@ JobId job_to_join(const std::string& wanted) {
         throw UsageError("you have several running jobs ({}). Name one: sinter --join {}", join(labels, ", "),
                          labels.front());
     }
-    if (jobs.front().state == QueuedJob::State::suspended) {
+    if (jobs.front().state == JobState::suspended) {
         log("sinter: job {} is paused while another has its turn on the cores; waiting for it.", jobs.front().label);
     }
     return jobs.front().id;

@@ -62,7 +62,7 @@ int run(const Strings& words) {
     }
     if (!words.empty() && words.front() == stage_granted) {
         // An interactive step sees all of the job's resources and holds none, so they stay free for srun.
-        const JobId job{parse_number<std::uint32_t>(view(std::getenv("SLURM_JOB_ID"))).value_or(0)};
+        const JobId job{parse_number<std::uint32_t>(or_empty(std::getenv("SLURM_JOB_ID"))).value_or(0)};
         start_step(job, {"srun", "--interactive", "--preserve-env"}, {words.begin() + 1, words.end()});
     }
     const auto arguments = parse_sinter_arguments(words);

@@ -14,7 +14,7 @@ namespace burro {
 namespace {
 
 std::string variable(const char* name) {
-    return std::string(view(std::getenv(name)));
+    return std::string(or_empty(std::getenv(name)));
 }
 
 void set_variable(const std::string& name, const std::string& value) {

@@ -1,6 +1,6 @@
 #include "burro/host/command.hpp"
 #include "burro/host/command_line.hpp"
-#include "burro/ipc/control_client.hpp"
+#include "burro/ipc/control_requests.hpp"
 
 int main(int argc, char** argv) {
     return burro::guarded_main("slurm_addme", [&] {

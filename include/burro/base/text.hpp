@@ -34,7 +34,7 @@ std::string nearest_spelling(std::string_view word, const Strings& choices);
 std::vector<unsigned> parse_cpu_list(std::string_view text);
 
 /// "1 CPU", "2 CPUs".
-std::string counted(unsigned long long count, std::string_view noun);
+std::string pluralise(unsigned long long count, std::string_view noun);
 
 /// The first few, as in "a, b, c and 4 more".
 std::string some_of(const Strings& items, std::size_t most, std::string_view separator = ", ");
@@ -56,7 +56,7 @@ std::optional<Number> parse_number(std::string_view text) {
 }
 
 /// A C string that may be null.
-inline std::string_view view(const char* text) {
+inline std::string_view or_empty(const char* text) {
     return text == nullptr ? std::string_view{} : text;
 }
 

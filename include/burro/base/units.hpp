@@ -47,7 +47,7 @@ double parse_percentage(std::string_view text);
 std::string slurm_time(Seconds duration);
 
 /// "2 days", "1 hour 30 minutes".
-std::string spoken(Seconds duration);
+std::string human_duration(Seconds duration);
 
 /// "12000M" or "60G": whole MiB, as --mem takes it.
 std::string slurm_size(Bytes size);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "burro/base/ids.hpp"
+#include "burro/base/job_state.hpp"
 #include "burro/base/units.hpp"
 #include "burro/efficiency/usage.hpp"
 
@@ -46,7 +47,7 @@ struct JobRecord {
     std::string account;
     std::string partition;
     std::string nodes;
-    std::string state; ///< "COMPLETED", "OUT_OF_MEMORY", ...
+    JobState state = JobState::unknown;
     int wait_status = 0;
     std::optional<Uid> canceller; ///< Only slurmdbd tells.
     std::string admin_comment;
@@ -72,10 +73,11 @@ struct JobRecord {
     [[nodiscard]] bool stands_for_many() const { return display_id.ends_with(']'); }
     /// The run was cut short so that the job could run again, or was a stage of a job that changed its size.
     [[nodiscard]] bool was_interrupted() const {
-        return state == "REQUEUED" || state == "PREEMPTED" || state == "NODE_FAIL" || state == "RESIZING";
+        return state == JobState::requeued || state == JobState::preempted || state == JobState::node_fail ||
+               state == JobState::resizing;
     }
-    [[nodiscard]] bool is_pending() const { return state == "PENDING"; }
-    [[nodiscard]] bool is_live() const { return state == "RUNNING" || state == "SUSPENDED"; }
+    [[nodiscard]] bool is_pending() const { return state == JobState::pending; }
+    [[nodiscard]] bool is_live() const { return state == JobState::running || state == JobState::suspended; }
 };
 
 } // namespace burro::accounting

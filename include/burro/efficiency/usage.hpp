@@ -22,6 +22,8 @@ struct GpuUsage {
     std::optional<Bytes> peak_memory;
     std::optional<Bytes> total_memory;
 
+    /// Slurm's steps have only the high-water marks of all GPUs together.
+    [[nodiscard]] bool is_slurms() const { return minor == "all"; }
     friend bool operator==(const GpuUsage&, const GpuUsage&) = default;
 };
 
@@ -53,6 +55,8 @@ struct Usage {
     std::vector<NodeUsage> nodes;
     /// Beside such an entry, what is known of each node. Their peak memory is that of their largest process.
     std::vector<NodeUsage> breakdown;
+
+    bool has_slurms_figures = false; ///< They stand in for some that the source lacks.
 
     [[nodiscard]] const std::vector<NodeUsage>& by_node() const { return breakdown.empty() ? nodes : breakdown; }
 

@@ -8,10 +8,9 @@
 namespace burro {
 
 std::string read_kernel_file(const Path& file);
-void write_kernel_file(const Path& file, const std::string& value);
 
 /// The number that follows `key`, as in "usage_usec 12" or "total=12". With no key, the first word.
-std::optional<std::uint64_t> figure(std::string_view text, std::string_view key = "");
+std::optional<std::uint64_t> number_in(std::string_view text, std::string_view key = "");
 
 /// The subfolders that are named PREFIX NUMBER SUFFIX, by number.
 std::map<std::uint32_t, Path> numbered_folders(const Path& parent, std::string_view prefix,

@@ -35,10 +35,10 @@ private:
 };
 
 /// The cgroup of each user who is logged in.
-std::map<Uid, Path> login_slices();
+std::map<Uid, Cgroup> login_slices();
 
 /// What a slice holds that the kernel cannot simply drop.
-Bytes memory_held(const Path& slice);
+Bytes memory_held(const Cgroup& slice);
 
 /// The memory of all logins, as last applied.
 std::optional<Bytes> applied_login_memory();

@@ -2,8 +2,8 @@
 
 #include "burro/base/ids.hpp"
 #include "burro/base/units.hpp"
-#include "burro/host/file.hpp"
 #include "burro/host/kernel_files.hpp"
+#include "burro/measure/cgroup.hpp"
 
 #include <map>
 #include <vector>
@@ -12,14 +12,9 @@
 // and then reads as empty.
 namespace burro::host_limits {
 
-inline const Path cgroup_root = "/sys/fs/cgroup";
-
 /// Whether systemd runs this host, with cgroup v2.
 bool has_systemd();
 Bytes physical_memory();
-
-/// The cgroups of this node's jobs.
-std::map<JobId, Path> job_cgroups();
 
 struct Process {
     Path folder; ///< Under /proc.
@@ -30,7 +25,7 @@ struct Process {
 
 Process process_of(std::uint32_t pid);
 /// With those of the cgroups within it.
-std::vector<Process> processes_in(const Path& cgroup);
+std::vector<Process> processes_in(const Cgroup& cgroup);
 
 struct Terminal {
     Path device;

@@ -43,14 +43,12 @@ void write_quota(const Path& mount_point, Uid user, const Quota& quota);
 /// Sets users' quotas, and remembers on disk what the site had given them. A lower quota of the site's stays.
 class QuotaKeeper {
 public:
-    static inline const Path record_file = "/var/lib/burro/machine/quotas";
-
     QuotaKeeper();
 
     /// The quota that the policy gives each of the disk's users.
     std::map<Uid, Bytes> wanted(const Pool& pool, const Disk& disk, const std::map<Uid, QuotaAccount>& accounts);
 
-    void settle(const Pool& pool);
+    void update(const Pool& pool);
     /// Gives everyone the site's quota back, on all disks but these.
     void release_all_but(const std::vector<Disk>& disks);
 
@@ -61,7 +59,7 @@ private:
     };
 
     std::optional<UserClass> class_of(const Pool& pool, Uid user);
-    void settle(const Path& mount_point, const std::map<Uid, Bytes>& wanted, std::map<Uid, QuotaAccount> accounts);
+    void update(const Path& mount_point, const std::map<Uid, Bytes>& wanted, std::map<Uid, QuotaAccount> accounts);
     void save() const;
 
     std::map<Path, std::map<Uid, Record>> m_records;

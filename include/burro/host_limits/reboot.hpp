@@ -1,27 +1,20 @@
 #pragma once
 
+#include "burro/host/systemd.hpp"
+#include "burro/ipc/paths.hpp"
 #include "burro/policy/cluster.hpp"
 #include "burro/policy/machine_rules.hpp"
 
 // Reboots that logind has scheduled. A scheduled halt or power-off is treated alike.
 namespace burro::host_limits {
 
-struct ScheduledShutdown {
-    Timestamp time;
-    std::string terminal; ///< From which it was scheduled, without "/dev/"; or empty.
-};
-
-std::optional<ScheduledShutdown> scheduled_shutdown();
-
-/// Tells the plugin and sinter of this host's reboot, once that has a reservation.
-inline constexpr const char* own_reboot_notice = "/run/burro-machine/reboot";
-/// On the controller, `burrod control` keeps one for each pool on another host.
-std::string reboot_notice_of(const Cluster& cluster, const Pool& pool);
+/// On the controller, `burrod control` keeps a notice for each pool on another host.
+Path reboot_notice_of(const Cluster& cluster, const Pool& pool);
 void relay_reboots(const Cluster& cluster);
 
 /// It never waits or throws.
-std::optional<Reboot> published_reboot(const std::string& notice_file = own_reboot_notice);
-void publish_reboot(const std::optional<Reboot>& reboot, const std::string& notice_file = own_reboot_notice);
+std::optional<Reboot> published_reboot(const Path& notice_file = paths::reboot_notice());
+void publish_reboot(const std::optional<Reboot>& reboot, const Path& notice_file = paths::reboot_notice());
 
 /// The pool's next reboot, as slurmctld knows it. For any host.
 std::optional<Reboot> reserved_reboot(const Pool& pool);

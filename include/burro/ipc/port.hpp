@@ -13,8 +13,8 @@ struct RemoteServer {
     std::string munge_socket; ///< This host's; empty for the default.
 };
 
-/// Throws Unreachable, or Error with the message of the handler's exception.
-std::string ask(const RemoteServer& server, std::string_view request, std::chrono::milliseconds timeout);
+/// Returns the reply. Throws Unreachable.
+std::string exchange(const RemoteServer& server, std::string_view request, std::chrono::milliseconds timeout);
 
 /// Serves on all addresses while `wanted`, which it asks every second. `handler` must outlive the process's threads.
 /// The limits are those of a Unix socket, but root may have any number of connections, and a host 256 that have yet

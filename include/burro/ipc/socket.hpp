@@ -17,8 +17,8 @@ public:
     using Error::Error;
 };
 
-/// Returns the reply. The message of an exception from the server's handler is thrown here as Error.
-std::string ask(const Path& socket, std::string_view request, std::chrono::milliseconds timeout);
+/// Returns the reply. Throws Unreachable.
+std::string exchange(const Path& socket, std::string_view request, std::chrono::milliseconds timeout);
 
 /// Gets the caller's uid from the kernel. It is called on many threads at once.
 using RequestHandler = std::function<std::string(Uid caller, const std::string& request)>;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "burro/host/file.hpp"
+
 #include <sys/stat.h>
 
 #include <chrono>
@@ -17,12 +19,12 @@ class WatchedSnapshot {
 public:
     using Loader = std::optional<Value> (*)();
 
-    WatchedSnapshot(const char* path, Loader load) : m_path(path), m_load(load) {}
+    WatchedSnapshot(Path path, Loader load) : m_path(std::move(path)), m_load(load) {}
 
     /// Null until a good file has been seen.
     std::shared_ptr<const Value> current() {
         struct stat file{};
-        const bool exists = ::stat(m_path, &file) == 0;
+        const bool exists = ::stat(m_path.c_str(), &file) == 0;
         const Version version{file.st_ino, file.st_size, file.st_ctim.tv_sec, file.st_ctim.tv_nsec};
         if (exists && (version != m_version || is_retry_due())) {
             m_version = version;
@@ -52,7 +54,7 @@ private:
         }
     }
 
-    const char* m_path;
+    Path m_path;
     Loader m_load;
     Version m_version;
     std::shared_ptr<const Value> m_value;

@@ -3,6 +3,8 @@
 #include "burro/efficiency/memory_peak.hpp"
 #include "burro/host/file.hpp"
 
+#include <vector>
+
 namespace burro {
 
 using Microseconds = std::chrono::microseconds;
@@ -18,12 +20,32 @@ struct CpuTime {
     }
 };
 
-/// A cgroup v2 folder, held open, so that a later one of the same name is never taken for it.
+/// A group of cgroup v2, held open, so that a later one of the same name is never taken for it.
 /// A counter that the kernel lacks, or whose cgroup is gone, reads as nothing.
 class Cgroup {
 public:
     /// Throws if there is no such folder.
     explicit Cgroup(const Path& folder);
+    static std::optional<Cgroup> open(const Path& folder);
+
+    [[nodiscard]] const Path& folder() const { return m_path; }
+
+    // Through libcgroup, in cgroup.cpp.
+
+    /// Below the root, as in "user.slice".
+    static std::optional<Cgroup> named(const std::string& name);
+    [[nodiscard]] std::vector<Cgroup> children() const;
+    /// These two include those of the groups within it.
+    [[nodiscard]] std::vector<pid_t> processes() const;
+    [[nodiscard]] std::vector<pid_t> threads() const;
+    [[nodiscard]] std::string text(const std::string& file) const;
+    /// The number after `key`, or the first word.
+    [[nodiscard]] std::optional<std::uint64_t> number(const std::string& file, std::string_view key = "") const;
+    void write(const std::string& file, std::uint64_t value) const;
+
+    // A job's counters, in cgroup_counters.cpp. They are read from the held descriptor: libcgroup finds a group by name
+    // each time, which costs the sampler too much and could give a requeued job's next run, and slurmstepd need not
+    // load it.
 
     /// Unique until the machine boots again.
     [[nodiscard]] std::uint64_t id() const;
@@ -47,6 +69,7 @@ public:
 private:
     [[nodiscard]] std::string read(const char* file) const;
 
+    Path m_path;
     Fd m_folder;
     Fd m_charged;
 };

@@ -23,8 +23,8 @@ public:
     [[nodiscard]] Parts parts_of(const accounting::JobRecord& run) const;
 
 private:
-    void add(std::string_view lines, const std::string& node);
-    void ask_this_node(const std::vector<JobId>& jobs, const std::string& node);
+    void add(std::vector<Measurement> measurements);
+    void ask_this_node(const std::vector<JobId>& jobs, const std::string& name);
     void ask_other_nodes(const std::map<std::string, std::vector<JobId>>& jobs);
 
     std::multimap<JobId, Measurement> m_measurements;

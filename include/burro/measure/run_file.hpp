@@ -6,9 +6,6 @@
 
 namespace burro {
 
-/// Root's alone. It outlasts burrod, so a restart of the daemon loses nothing.
-inline constexpr const char* runs_dir = "/run/burrod-node/runs";
-
 /// A Run in a file, which processes change in turn.
 class RunFile {
 public:

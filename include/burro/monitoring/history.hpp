@@ -3,6 +3,8 @@
 #include "burro/efficiency/job_record.hpp"
 #include "burro/policy/policy.hpp"
 
+#include <nlohmann/json_fwd.hpp>
+
 // A run's past, from the series that /metrics or jobstats' exporters gave to Prometheus.
 namespace burro {
 
@@ -22,10 +24,7 @@ History history_in(const Strings& answers, const accounting::JobRecord& run, Tim
 /// Asks Prometheus, with the token if there is one. Throws Error.
 History fetch_history(const Policy::Prometheus& prometheus, const accounting::JobRecord& run);
 
-/// With a job's id, it asks `burrod control` to do so, since only that may read the token.
-inline constexpr std::string_view history_request = "history";
-
-std::string encode_history(const History& history);
-History decode_history(std::string_view text);
+void to_json(nlohmann::json& json, const History& value);
+void from_json(const nlohmann::json& json, History& value);
 
 } // namespace burro

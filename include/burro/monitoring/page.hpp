@@ -41,18 +41,18 @@ public:
 private:
     class ViewerFilter;
 
-    struct Job {
+    struct TracedJob {
         JobReading last;
         Traces traces;
     };
 
-    void follow(Job& job, const JobReading& reading, const Readings& readings);
+    void follow(TracedJob& job, const JobReading& reading, const Readings& readings);
 
     QueueView m_queue_view;
-    WallTime m_board_time;
+    WallTime m_queue_time;
     WallTime m_time;
     std::map<JobId, std::size_t> m_running; ///< Their places in the view's list.
-    std::map<JobId, Job> m_jobs;
+    std::map<JobId, TracedJob> m_jobs;
     std::vector<GpuStatus> m_gpus_seen;
     std::map<unsigned, Trace> m_gpu_loads;
     Traces m_machine;

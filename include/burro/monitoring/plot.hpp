@@ -18,7 +18,7 @@ public:
     [[nodiscard]] std::vector<std::optional<double>> means() const;
 
 private:
-    struct Step {
+    struct Bucket {
         float area = 0;
         float seconds = 0;
     };
@@ -27,7 +27,7 @@ private:
 
     WallTime m_start;
     Seconds m_step{3};
-    std::deque<Step> m_steps;
+    std::deque<Bucket> m_steps;
 };
 
 } // namespace burro

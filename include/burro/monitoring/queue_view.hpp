@@ -4,6 +4,8 @@
 #include "burro/policy/interactive_use.hpp"
 #include "burro/slurm/nodes.hpp"
 
+#include <nlohmann/json_fwd.hpp>
+
 // What Slurm knows of one node, with nothing hidden, as `burrod node` tells `burrod web`.
 namespace burro {
 
@@ -15,7 +17,7 @@ struct QueueViewJob {
     std::string user;
     std::string partition;
     bool is_external = false;
-    QueuedJob::State state{};
+    JobState state{};
     Resources size;
     Timestamp since; ///< It started, or else was submitted.
     Timestamp ends;
@@ -39,8 +41,7 @@ struct QueueView {
 /// By node, and under "" for a host that is none. Cards and the reboot are left for the node to add.
 std::map<std::string, QueueView> load_queue_views(const Cluster& cluster);
 
-/// Decoding throws on damage.
-std::string encode_queue_view(const QueueView& queue_view);
-QueueView decode_queue_view(std::string_view text);
+void to_json(nlohmann::json& json, const QueueView& value);
+void from_json(const nlohmann::json& json, QueueView& value);
 
 } // namespace burro

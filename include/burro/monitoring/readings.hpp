@@ -3,6 +3,8 @@
 #include "burro/base/ids.hpp"
 #include "burro/efficiency/usage.hpp"
 
+#include <nlohmann/json_fwd.hpp>
+
 // What a node's jobs and GPUs are doing now, as `burrod node` tells `burroctl status` and `burrod web`.
 namespace burro {
 
@@ -48,8 +50,9 @@ struct Readings {
     std::size_t waiting_summaries = 0;
 };
 
-/// Decoding throws on damage.
-std::string encode_readings(const Readings& readings);
-Readings decode_readings(std::string_view text);
+void to_json(nlohmann::json& json, const GpuStatus& value);
+void from_json(const nlohmann::json& json, GpuStatus& value);
+void to_json(nlohmann::json& json, const Readings& value);
+void from_json(const nlohmann::json& json, Readings& value);
 
 } // namespace burro

@@ -43,15 +43,15 @@ struct EnrolmentChange {
 };
 
 /// Keeps those who are enrolled. While nobody is, all who have any account on the cluster ask to join.
-void choose_people_to_settle(const Pool& pool, People& people);
+void choose_people_to_reconcile(const Pool& pool, People& people);
 
 /// An old account stays while it has jobs, and the site's own accounts and defaults are left alone.
-EnrolmentChange settle_enrolment(const Pool& pool, const Person& person);
+EnrolmentChange enrolment_change(const Pool& pool, const Person& person);
 
 /// Where the rest of the cluster is open to all, those who have an account in a pool, or ask for one, get the common
 /// account as their default, unless they have one of the site's. Everyone with an account outside the pools counts as a
 /// member.
-EnrolmentChange settle_common_account(const Cluster& cluster, const Person& person);
+EnrolmentChange common_account_change(const Cluster& cluster, const Person& person);
 
 /// The limits that both have, each at the higher of the two values.
 UserLimits loosest(UserLimits one, const UserLimits& other);

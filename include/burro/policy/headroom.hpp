@@ -15,7 +15,7 @@ struct Headroom {
 Headroom headroom(const PoolState& pool_state, JobKind kind, const Jobs& running);
 
 /// The ready jobs that Slurm tries before `job`, or before a new job if it is not among them.
-Jobs jobs_ahead(const Pool& pool, const SortedQueue& lines, JobKind kind, const QueuedJob* job = nullptr);
+Jobs jobs_ahead(const Pool& pool, const SortedQueue& sorted, JobKind kind, const QueuedJob* job = nullptr);
 
 /// The longest limit with which a job ends before the reservation.
 Minutes time_before(const Reservation& reservation, Timestamp now);

@@ -48,6 +48,7 @@ struct NodeRules {
 
 /// burro.yaml, checked, with its defaults. An empty optional is worked out from the hardware or left to Slurm.
 struct Policy {
+    unsigned version = 1;
     Profile profile = Profile::public_machine;
     bool is_pool = false; ///< Whether these keys describe a pool, or only what a cluster's parts have in common.
     std::string pool = "burro";
@@ -55,6 +56,8 @@ struct Policy {
     std::optional<Seconds> timeslice;
     std::string help; ///< Where users get help: any one line of text.
     Strings admins;   ///< Users, and groups as "@name".
+
+    std::string default_partition;
 
     struct Node {
         std::string name;
@@ -174,7 +177,6 @@ struct Policy {
     std::vector<Policy> pools; ///< Each is whole: it has the keys above where it gives none of its own.
     std::vector<PartitionRules> partitions;
     std::vector<NodeRules> nodes;
-    std::string default_partition;
 };
 
 /// The word that burro.yaml uses.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "burro/base/job_state.hpp"
 #include "burro/policy/pool.hpp"
 
 #include <vector>
@@ -11,7 +12,6 @@ inline constexpr Seconds deferral{10};
 
 /// A job that slurmctld has not finished with. A waiting array is one job, the size of a task.
 struct QueuedJob {
-    enum class State { pending, running, suspended, completing };
 
     /// Slurm's reason for a pending job.
     enum class Wait {
@@ -27,6 +27,7 @@ struct QueuedJob {
         node, ///< Down, draining or reserved.
         array_limit,
         owner_limit, ///< One that an OwnerLimit can describe.
+        owner_gpu_limit,
         other,
     };
 
@@ -44,7 +45,7 @@ struct QueuedJob {
     std::string reason; ///< Slurm's own word for why it waits.
     std::string dependency;
     unsigned restarts = 0;
-    State state = State::pending;
+    JobState state = JobState::pending;
     Wait wait = Wait::other;
     JobPriority priority;
     bool held_by_owner = false;
@@ -80,10 +81,11 @@ struct QueuedJob {
     [[nodiscard]] bool runs_on(const std::string& node) const {
         return holds_resources() && (nodes == node || contains(pool_nodes, node));
     }
-    [[nodiscard]] bool is_ready() const { return state == State::pending && wait < Wait::held; }
+    [[nodiscard]] bool is_ready() const { return state == JobState::pending && wait < Wait::held; }
     /// Whether Slurm may try no later job while this one waits. Under assoc_limit_stop, a job at a limit counts.
     [[nodiscard]] bool stops_slurm() const { return is_ready() || wait >= Wait::owner_limit; }
-    [[nodiscard]] bool holds_resources() const { return state == State::running || state == State::suspended; }
+    [[nodiscard]] bool is_at_owner_limit() const { return wait == Wait::owner_limit || wait == Wait::owner_gpu_limit; }
+    [[nodiscard]] bool holds_resources() const { return state == JobState::running || state == JobState::suspended; }
 };
 
 using Queue = std::vector<QueuedJob>;

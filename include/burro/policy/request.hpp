@@ -49,7 +49,7 @@ struct JobRequest {
     bool reserves_cores = false; ///< --core-spec or --thread-spec
     bool heterogeneous = false;
     bool is_array = false;
-    bool interactive = false; ///< It has no script: salloc, or srun outside a job.
+    bool has_no_script = false; ///< salloc, or srun outside a job.
 };
 
 /// What Slurm will allocate for a request on the pool's node.

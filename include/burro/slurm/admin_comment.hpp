@@ -6,10 +6,10 @@
 namespace burro::accounting {
 
 /// The runs of some jobs, as accounting has them now.
-class Runs {
+class RecordedRuns {
 public:
     /// Throws what Database does.
-    explicit Runs(const std::vector<JobId>& jobs);
+    explicit RecordedRuns(const std::vector<JobId>& jobs);
 
     /// Null if accounting has yet to hear of it.
     [[nodiscard]] const JobRecord* find(const Measurement& measurement) const;

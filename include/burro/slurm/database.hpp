@@ -35,8 +35,6 @@ public:
     void commit() const;
 
 private:
-    /// Made in any other way, each call waits 40 ms for a TCP acknowledgement.
-    void promptly(const std::function<void()>& calls) const;
     xlist* fetch_list(std::string_view what, const std::function<xlist*(void*)>& call) const;
 
     void* m_handle = nullptr;

@@ -15,6 +15,7 @@ struct Host {
     bool runs_slurmd = false;
     bool runs_slurmctld = false;
     std::string spank_plugin;
+    std::string spank_config;
     std::string mail_program; ///< Empty if it is not installed.
     std::function<bool(const std::string&)> partition_has_jobs = [](const std::string&) { return false; };
     std::function<bool(const std::string&)> node_has_jobs = [](const std::string&) { return false; };

@@ -9,7 +9,7 @@ namespace burro::slurm_config {
 /// slurm.conf and its includes, with or without the job_submit plugin and the mail program.
 FileTexts guard_controller(const std::filesystem::path& slurm_conf, const FileReader& read, bool usable);
 
-/// plugstack.conf and our file beside it, with or without the SPANK plugin.
-FileTexts guard_plugstack(const std::filesystem::path& slurm_conf, const FileReader& read, bool usable);
+/// This host's own file for the SPANK plugin, with or without it.
+FileTexts guard_spank(const std::filesystem::path& spank_config, const FileReader& read, bool usable);
 
 } // namespace burro::slurm_config

@@ -15,6 +15,9 @@ struct SlurmFiles {
 SlurmFiles design_files(const Policy& policy, const Host& host, const std::filesystem::path& slurm_conf,
                         const FileReader& read);
 
+/// The text of Host::spank_config. Hosts may share plugstack.conf, and must not take the plugin from each other.
+std::string spank_config(const Policy& policy, const Host& host);
+
 /// The same files with nothing of ours in them.
 FileTexts site_files(const std::filesystem::path& slurm_conf, const FileReader& read);
 

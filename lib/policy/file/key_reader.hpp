@@ -1,6 +1,6 @@
 #pragma once
 
-#include "policy_keys.hpp"
+#include "keys.hpp"
 #include "yaml_documents.hpp"
 
 #include <functional>
@@ -38,8 +38,11 @@ public:
     /// Sees each key first, and returns true if it has dealt with it.
     using Filter = std::function<bool(const std::string& key, const YAML::Node& value)>;
 
-    KeyReader(const Setters<Target>& setters, Target& target, Filter filter = {})
-        : m_setters(setters), m_target(target), m_filter(std::move(filter)) {}
+    explicit KeyReader(Target& target, Filter filter = {}) : m_filter(std::move(filter)) {
+        for_each_key(target, [&](const Key& key, auto& member, auto read) {
+            m_setters[std::string(key.name)] = [&member, read](const YAML::Node& value) { member = read(value); };
+        });
+    }
 
     const KeyLines& read(const YAML::Node& map, const std::string& prefix = "") {
         for_each_entry(map, [&](const YAML::Node& name, const YAML::Node& value) {
@@ -71,7 +74,7 @@ private:
             throw Error("unknown key '{}'; {}", printable(key.substr(0, 80)), suggestion_for(key));
         }
         try {
-            setter->second(m_target, value);
+            setter->second(value);
         } catch (const Error& error) {
             throw Error("{}: {}", key, error.what());
         }
@@ -103,8 +106,7 @@ private:
                                 : fmt::format("did you mean '{}'?", nearest_spelling(leaf_of(key), siblings));
     }
 
-    const Setters<Target>& m_setters;
-    Target& m_target;
+    std::map<std::string, std::function<void(const YAML::Node&)>> m_setters;
     Filter m_filter;
     KeyLines m_lines;
 };

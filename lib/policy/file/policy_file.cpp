@@ -8,6 +8,25 @@
 namespace burro {
 namespace {
 
+using enum Key::Scope;
+
+/// Whether a key, or every key of a section, has one of these scopes.
+bool has_scope(const std::string& name, std::initializer_list<Key::Scope> scopes) {
+    static const auto by_name = [] {
+        std::multimap<std::string_view, Key::Scope> all{
+            {"pools", cluster}, {"partitions", cluster}, {"nodes", cluster}};
+        Policy any;
+        for_each_key(any, [&](const Key& key, auto&, auto) {
+            all.emplace(key.name, key.scope);
+            all.emplace(key.name.substr(0, key.name.find('.')), key.scope);
+        });
+        return all;
+    }();
+    const auto [first, end] = by_name.equal_range(name);
+    return first != end &&
+           std::all_of(first, end, [&](const auto& entry) { return std::ranges::count(scopes, entry.second) > 0; });
+}
+
 /// Keeps `shorter` within `longer`: the one that the file leaves out gives way.
 void order(const KeyLines& lines, const std::string& shorter_key, Seconds& shorter, const std::string& longer_key,
            Seconds& longer) {
@@ -19,8 +38,9 @@ void order(const KeyLines& lines, const std::string& shorter_key, Seconds& short
     } else if (longer_key == "batch.long_time" && !lines.contains(longer_key)) {
         longer = shorter;
     } else {
-        throw MistakeOnLine(lines.at(shorter_key), fmt::format("{} ({}) is longer than {} ({})", shorter_key,
-                                                               spoken(shorter), longer_key, spoken(longer)));
+        throw MistakeOnLine(lines.at(shorter_key),
+                            fmt::format("{} ({}) is longer than {} ({})", shorter_key, human_duration(shorter),
+                                        longer_key, human_duration(longer)));
     }
 }
 
@@ -28,13 +48,13 @@ class PolicyReader {
 public:
     Policy read(const std::string& text) {
         std::map<std::string, YAML::Node> parts;
-        KeyReader<Policy> reader(policy_keys(), m_policy, [&](const std::string& key, const YAML::Node& value) {
+        KeyReader<Policy> reader(m_policy, [&](const std::string& key, const YAML::Node& value) {
             return contains({"pools", "partitions", "nodes"}, key) && parts.emplace(key, value).second;
         });
         for (const auto& document : yaml_documents(text)) {
             m_lines = reader.read(document);
         }
-        settle_common_keys();
+        check_common_keys();
         // Pools start from the common keys, so they are read when those are known.
         const Policy common = m_policy;
         for_each_entry(parts["pools"],
@@ -45,14 +65,14 @@ public:
         for_each_entry(parts["partitions"],
                        [&](const YAML::Node& name, const YAML::Node& keys) { read_partition(name, keys); });
         for_each_entry(parts["nodes"], [&](const YAML::Node& names, const YAML::Node& keys) {
-            KeyReader(node_keys(), m_policy.nodes.emplace_back(NodeRules{.nodes = hosts_of(names)})).read(keys);
+            KeyReader(m_policy.nodes.emplace_back(NodeRules{.nodes = hosts_of(names)})).read(keys);
         });
         check_whole();
         return m_policy;
     }
 
 private:
-    void settle_common_keys() {
+    void check_common_keys() {
         if (!m_lines.contains("profile") && (m_lines.contains("pools") || !m_lines.contains("partitions"))) {
             throw MistakeOnLine(1, "'profile' is missing; it is one of public, project, open-project");
         }
@@ -61,17 +81,11 @@ private:
             m_policy.memory.enforce = m_policy.profile != Profile::project || m_lines.contains("partitions");
         }
         for (const auto& [key, line] : m_lines) {
-            const bool is_one_pools = key == "node" || key.ends_with(".partition");
-            const bool is_any_pools =
-                contains({"project", "sharing", "timeslice", "batch", "interactive", "weighted", "gpu", "logins",
-                          "reboots", "cards", "memory.default_per_cpu", "memory.external_share", "memory.reclaim",
-                          "disks.project", "disks.scratch", "disks.external_share"},
-                         key);
-            if (!m_lines.contains("profile") && (is_one_pools || is_any_pools)) {
+            if (!m_lines.contains("profile") && has_scope(key, {all_pools, any_pool, one_pool})) {
                 throw MistakeOnLine(line,
                                     fmt::format("'{}' is for a pool, and a policy with no 'profile' has none", key));
             }
-            if (m_lines.contains("pools") && is_one_pools) {
+            if (m_lines.contains("pools") && has_scope(key, {one_pool})) {
                 throw MistakeOnLine(
                     line, fmt::format("'{}' differs from pool to pool, so it belongs under one in 'pools:'", key));
             }
@@ -91,8 +105,8 @@ private:
             throw Error("the pool '{}' is there twice", pool.pool);
         }
         KeyLines lines =
-            KeyReader<Policy>(policy_keys(), pool, [](const std::string& key, const YAML::Node&) {
-                if (is_cluster_wide(key)) {
+            KeyReader<Policy>(pool, [](const std::string& key, const YAML::Node&) {
+                if (has_scope(key, {cluster, all_pools})) {
                     throw Error("'{}' is the same for the whole cluster, so it belongs outside 'pools:'", key);
                 }
                 return false;
@@ -129,7 +143,7 @@ private:
         }
         PartitionRules rules{.name = name_from(text_of(name), "_-")};
         claim_partition(rules.name, line_of(name));
-        const KeyLines lines = KeyReader(partition_keys(), rules).read(keys);
+        const KeyLines lines = KeyReader(rules).read(keys);
         if (rules.nodes.empty()) {
             throw Error("the partition '{}' needs its nodes, as in `nodes: node[1-4]` or `nodes: all`", rules.name);
         }

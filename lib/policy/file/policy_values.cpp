@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <yaml-cpp/yaml.h>
+
 namespace burro {
 
 std::string normalised(std::string_view word) {
@@ -49,7 +51,7 @@ std::string hosts_of(const YAML::Node& node) {
     std::string hosts = node.IsScalar() ? text_of(node) : join(list_of(node), ",");
     std::erase(hosts, ' ');
     const auto allowed = [](unsigned char c) {
-        return std::isalnum(c) != 0 || view("._-,[]").find(static_cast<char>(c)) != std::string_view::npos;
+        return std::isalnum(c) != 0 || or_empty("._-,[]").find(static_cast<char>(c)) != std::string_view::npos;
     };
     if (hosts.empty() || !std::ranges::all_of(hosts, allowed)) {
         throw Error("'{}' is not a list of nodes, as in node[1-4],gpu1", hosts);
@@ -73,7 +75,7 @@ unsigned number_of(const YAML::Node& node, unsigned least, unsigned most) {
 Seconds duration_of(const YAML::Node& node, Seconds least, Seconds most) {
     const Seconds duration = parse_duration(text_of(node));
     if (duration < least || duration > most) {
-        throw Error("'{}' is not from {} to {}", text_of(node), spoken(least), spoken(most));
+        throw Error("'{}' is not from {} to {}", text_of(node), human_duration(least), human_duration(most));
     }
     return duration;
 }

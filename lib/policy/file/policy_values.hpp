@@ -4,7 +4,9 @@
 #include "burro/base/text.hpp"
 #include "burro/base/units.hpp"
 
-#include <yaml-cpp/yaml.h>
+namespace YAML {
+class Node;
+}
 
 // The kinds of value in burro.yaml. Each reader throws Error on a bad one.
 namespace burro {

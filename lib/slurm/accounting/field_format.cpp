@@ -31,7 +31,7 @@ Field resources(char* list, const Site& site, int unit, std::uint32_t convert, s
 } // namespace
 
 Field text(const char* value) {
-    return {std::string(view(value))};
+    return {std::string(or_empty(value))};
 }
 
 Field count(Count value) {

@@ -78,7 +78,7 @@ Readers job_fields() {
         {"McsLabel", text, JOB(f::text(it.mcs_label))},
         {"NCPUS", count, BOTH(signed_count(cpus(it)))},
         {"NNodes", count,
-         JOB(node_count(it.alloc_nodes, view(it.tres_alloc_str).empty() ? it.tres_req_str : it.tres_alloc_str)),
+         JOB(node_count(it.alloc_nodes, or_empty(it.tres_alloc_str).empty() ? it.tres_req_str : it.tres_alloc_str)),
          STEP(f::count(it.nnodes))},
         {"NodeList", text, BOTH(f::text(it.nodes))},
         {"Partition", text, JOB(f::text(it.partition))},

@@ -18,7 +18,7 @@ std::optional<std::uint32_t> state_number(std::string_view text) {
 }
 
 std::optional<std::uint64_t> tres_count(const char* list, std::uint32_t id) {
-    for (auto rest = view(list); !rest.empty();) {
+    for (auto rest = or_empty(list); !rest.empty();) {
         const auto item = rest.substr(0, rest.find(','));
         const auto equals = item.find('=');
         if (equals != std::string_view::npos && parse_number<std::uint32_t>(item.substr(0, equals)) == id) {
@@ -40,7 +40,7 @@ bool controller_answers() {
 }
 
 std::string take_string(char* text) {
-    std::string copy(view(text));
+    std::string copy(or_empty(text));
     slurm_xfree_ptr(text);
     return copy;
 }

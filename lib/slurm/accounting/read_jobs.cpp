@@ -16,7 +16,7 @@ using RecordKey = std::pair<std::uint64_t, std::string>;
 constexpr std::size_t ids_in_a_request = 150;
 
 RecordKey key_of(const SlurmJob& job) {
-    return {job.db_index, std::string(view(job.cluster))};
+    return {job.db_index, std::string(or_empty(job.cluster))};
 }
 
 /// The jobs whose steps one request fetches.

@@ -18,7 +18,7 @@ std::map<std::uint32_t, std::string> fetch_qos_names(const slurm::Database& data
         "the QOS list", [&](void* handle) { return slurmdb_qos_get(handle, &condition); });
     std::map<std::uint32_t, std::string> names;
     for (const auto* qos : list.items()) {
-        names[qos->id] = view(qos->name);
+        names[qos->id] = or_empty(qos->name);
     }
     return names;
 }
@@ -94,7 +94,7 @@ Site::Site(const slurm::Database& database, const JobQuery& query)
 }
 
 std::string Site::user_name(const SlurmJob& job) const {
-    if (!view(job.user).empty()) {
+    if (!or_empty(job.user).empty()) {
         return job.user;
     }
     const std::scoped_lock lock(m_mutex);
@@ -121,14 +121,14 @@ std::uint32_t Site::qos_id(std::string_view name) const {
 }
 
 std::uint32_t Site::time_limit(const SlurmJob& job) const {
-    if (job.timelimit != NO_VAL || job.state == JOB_PENDING || view(job.cluster) != slurm_conf.cluster_name) {
+    if (job.timelimit != NO_VAL || job.state == JOB_PENDING || or_empty(job.cluster) != slurm_conf.cluster_name) {
         return job.timelimit;
     }
     const std::scoped_lock lock(m_mutex);
     if (!m_partition_limits) {
         m_partition_limits = load_partition_limits();
     }
-    const auto entry = m_partition_limits->find(view(job.partition));
+    const auto entry = m_partition_limits->find(or_empty(job.partition));
     return entry == m_partition_limits->end() ? NO_VAL : entry->second;
 }
 

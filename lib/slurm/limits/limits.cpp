@@ -93,12 +93,13 @@ void modify(const Database& database, const QosOrAccount& entity, const slurm_co
 
 template <typename Record>
 bool has_budget(const Record& record) {
-    return !view(record.grp_tres_mins).empty() || record.grp_wall < NO_VAL || !view(record.max_tres_mins_pj).empty();
+    return !or_empty(record.grp_tres_mins).empty() || record.grp_wall < NO_VAL ||
+           !or_empty(record.max_tres_mins_pj).empty();
 }
 
 bool any_is_set(std::initializer_list<std::uint32_t> counts, std::initializer_list<const char*> lists) {
     return std::ranges::min(counts) < NO_VAL ||
-           std::ranges::any_of(lists, [](const char* list) { return !view(list).empty(); });
+           std::ranges::any_of(lists, [](const char* list) { return !or_empty(list).empty(); });
 }
 
 bool has_limit(const slurmdb_assoc_rec_t& it) {
@@ -120,14 +121,14 @@ Strings holders_where(const Condition& holds) {
     std::set<std::string> holders;
     const auto all_qos = fetch_qos(database);
     for (const auto* qos : all_qos.items()) {
-        if (holds(*qos) && view(qos->description) != slurm_config::ownership_mark) {
+        if (holds(*qos) && or_empty(qos->description) != slurm_config::ownership_mark) {
             holders.insert(qos->name);
         }
     }
     const auto associations = fetch_associations(database, {});
     for (const auto* association : associations.items()) {
         if (holds(*association)) {
-            holders.insert(view(association->user).empty() ? association->acct : association->user);
+            holders.insert(or_empty(association->user).empty() ? association->acct : association->user);
         }
     }
     return {holders.begin(), holders.end()};
@@ -153,7 +154,7 @@ slurm_config::QosAndAccounts load_entities() {
     const auto accounts = database.fetch<slurmdb_account_rec_t>(
         "the accounts", [&](void* handle) { return slurmdb_accounts_get(handle, &all); });
     for (const auto* account : accounts.items()) {
-        const std::string description(view(account->description));
+        const std::string description(or_empty(account->description));
         if (on_cluster.contains(account->name) || description != slurm_config::ownership_mark) {
             QosOrAccount& entity =
                 entities.emplace_back(QosOrAccount{Kind::account, account->name, on_cluster[account->name]});
@@ -195,7 +196,7 @@ Strings accounts_only_here(Strings accounts) {
     const auto associations = Database().fetch<slurmdb_assoc_rec_t>(
         "the associations", [&](void* handle) { return slurmdb_associations_get(handle, &selection); });
     for (const auto* association : associations.items()) {
-        if (view(association->cluster) != slurm_conf.cluster_name) {
+        if (or_empty(association->cluster) != slurm_conf.cluster_name) {
             std::erase(accounts, association->acct);
         }
     }

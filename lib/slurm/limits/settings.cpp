@@ -84,7 +84,7 @@ slurm_config::Settings settings_of(const Qos& qos, const Numbering& numbering) {
                slurm_bit_test(qos.preempt_bitstr, id) != 0;
     };
     slurm_config::Settings settings{
-        {"Description", std::string(view(qos.description))},
+        {"Description", std::string(or_empty(qos.description))},
         {"MaxWall", qos.max_wall_pj < NO_VAL ? slurm_time(Minutes{qos.max_wall_pj}) : ""},
         {"PreemptExemptTime", qos.preempt_exempt_time < NO_VAL ? slurm_time(Seconds{qos.preempt_exempt_time}) : ""},
         {"Flags", flag_names(qos.flags)},
@@ -131,7 +131,7 @@ Qos RecordWriter::qos(const slurm_config::Settings& settings, const slurm_config
         if (limit != resource_limits.end()) {
             // slurmdbd merges the list with the one that it has.
             char*& list = qos.*limit->list;
-            list = keep(fmt::format("{}{}{}={}", view(list), list == nullptr ? "" : ",",
+            list = keep(fmt::format("{}{}{}={}", or_empty(list), list == nullptr ? "" : ",",
                                     id_of(m_numbering.resources, limit->resource()), limit->count_in(value)));
         } else if (key == "MaxWall") {
             qos.max_wall_pj = value.empty() ? INFINITE : static_cast<std::uint32_t>(slurm_time_str2mins(value.c_str()));

@@ -39,7 +39,7 @@ Queue made_up_queue(const Cluster& cluster, const Pool& pool, std::uint32_t coun
                          .account = home.account(user),
                          .partition = home.batch_partition(user),
                          .nodes = runs ? pool.machine.name : "",
-                         .state = runs ? QueuedJob::State::running : QueuedJob::State::pending,
+                         .state = runs ? JobState::running : JobState::pending,
                          .wait = QueuedJob::Wait::resources,
                          .priority = {static_cast<std::uint32_t>(1 + random() % 100'000)},
                          .requeueable = true,

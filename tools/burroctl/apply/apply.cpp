@@ -20,10 +20,10 @@ Fd lock_out_other_runs() {
         throw Error("only root may change Slurm's configuration; `burroctl plan` shows what would change");
     }
     ::umask(022);
-    std::filesystem::create_directories(paths::state_dir);
-    Fd lock(::open((Path(paths::state_dir) / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+    std::filesystem::create_directories(paths::state_dir());
+    Fd lock(::open((paths::state_dir() / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
     if (!lock || ::flock(lock.get(), LOCK_EX) != 0) {
-        throw_errno("cannot lock {}", paths::state_dir);
+        throw_errno("cannot lock {}", paths::state_dir().string());
     }
     return lock;
 }
@@ -61,7 +61,7 @@ int run_plan(const ApplyOptions& options, const std::function<Plan()>& make_plan
         std::fflush(stdout);
         check_consent(plan, options);
         if (plan.bootstrap) {
-            plan.bootstrap->lay();
+            plan.bootstrap->run();
             // The database may be an old one, which only now can be read.
             plan = make_plan();
             check_no_job_is_lost(plan);

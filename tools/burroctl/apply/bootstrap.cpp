@@ -15,7 +15,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const Path unfinished_bootstrap = Path(paths::state_dir) / "unfinished-groundwork";
+Path unfinished_bootstrap() {
+    return paths::state_dir() / "unfinished-groundwork";
+}
 
 /// This host's CPUs as slurmd counts them, and the memory that logins can spare.
 std::string node_line(const std::string& name) {
@@ -32,9 +34,9 @@ std::string node_line(const std::string& name) {
 }
 
 void start(const std::string& service, const Strings& probe) {
-    output_of({"systemctl", "enable", service});
+    systemctl({"enable", service});
     // Slurm's daemons may be running with no accounting. MariaDB and munge may be serving others.
-    output_of({"systemctl", service.starts_with("slurm") ? "restart" : "start", service});
+    systemctl({service.starts_with("slurm") ? "restart" : "start", service});
     await(service, [&] { return succeeds(probe); });
 }
 
@@ -67,7 +69,7 @@ std::optional<AccountingBootstrap> plan_bootstrap(const Path& slurm_conf, const 
     const std::string database_host = lower(slurm_config::value_of(site, "AccountingStorageHost"));
     const Path slurmdbd_conf = Path(slurm_conf).replace_filename("slurmdbd.conf");
     const bool is_here = contains({"", "localhost", lower(short_host_name())}, split(database_host, '.').front());
-    if (!is_here || (!fs::exists(unfinished_bootstrap) && (fs::exists(slurmdbd_conf) || is_active("slurmdbd")))) {
+    if (!is_here || (!fs::exists(unfinished_bootstrap()) && (fs::exists(slurmdbd_conf) || is_active("slurmdbd")))) {
         return std::nullopt;
     }
     const std::string user = slurm_config::value_of(site, "SlurmUser");
@@ -84,8 +86,8 @@ Strings AccountingBootstrap::in_words() const {
         fmt::format("enable and start slurmdbd{} slurmctld{}", is_node ? "," : " and", is_node ? " and slurmd" : "")};
 }
 
-void AccountingBootstrap::lay() const {
-    write_atomically(unfinished_bootstrap, "");
+void AccountingBootstrap::run() const {
+    write_atomically(unfinished_bootstrap(), "");
     start("munge", {"munge", "--no-input"});
     start("mariadb", {"mariadb", "--execute=SELECT 1"});
     // MariaDB knows the caller from its socket, so there is no password to keep.
@@ -114,7 +116,7 @@ void AccountingBootstrap::lay() const {
     if (is_node) {
         start("slurmd", {"scontrol", "show", "slurmd"});
     }
-    fs::remove(unfinished_bootstrap);
+    fs::remove(unfinished_bootstrap());
 }
 
 } // namespace burro

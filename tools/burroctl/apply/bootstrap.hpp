@@ -20,7 +20,7 @@ struct AccountingBootstrap {
 
     [[nodiscard]] Strings in_words() const;
     /// Each step can be repeated, so after a failure the next `apply` takes it up again.
-    void lay() const;
+    void run() const;
 };
 
 /// Nothing if slurmdbd has been set up, here or elsewhere.

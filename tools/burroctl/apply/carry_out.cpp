@@ -4,12 +4,11 @@
 #include "burro/host/log.hpp"
 #include "burro/host/process.hpp"
 #include "burro/host_limits/logins.hpp"
-#include "burro/ipc/control_client.hpp"
+#include "burro/ipc/control_requests.hpp"
 #include "burro/slurm/limits.hpp"
 #include "burro/slurm/nodes.hpp"
 #include "machine_plan.hpp"
 
-#include <fmt/chrono.h>
 #include <unistd.h>
 
 #include <thread>
@@ -86,36 +85,8 @@ void reload_slurm(const Plan& plan, slurm_config::Reload reload, const Nodes& be
     check_nodes(plan, before, slurmd_restarted);
 }
 
-void back_up(const std::vector<FileChange>& files) {
-    const std::string name = fmt::format("{:%Y%m%dT%H%M%S}Z", fmt::gmtime(std::time(nullptr)));
-    Path folder = Path(paths::backup_dir) / name;
-    for (int number = 2; fs::exists(folder); ++number) {
-        folder.replace_filename(fmt::format("{}-{}", name, number));
-    }
-    for (const auto& file : files) {
-        if (!file.before.empty()) {
-            const Path copy = folder / file.path.relative_path();
-            fs::create_directories(copy.parent_path());
-            fs::permissions(folder, fs::perms::owner_all);
-            write_atomically(copy, file.before, 0600);
-        }
-    }
-}
-
-/// A new file comes before the line that includes it, and an old one goes after that line has gone.
-void write_files(std::vector<FileChange> files) {
-    std::ranges::stable_sort(files, {}, [](const FileChange& file) {
-        return file.before.empty() ? 0 : file.after.empty() ? 2 : 1;
-    });
-    for (const auto& file : files) {
-        const Path target = fs::weakly_canonical(file.path); // a link stays a link
-        if (file.after.empty()) {
-            fs::remove(target);
-        } else if (read_file(target) != file.after) {
-            fs::create_directories(target.parent_path());
-            write_atomically(target, file.after);
-        }
-    }
+void change_files(std::vector<FileChange> files) {
+    write_files(files);
     std::erase_if(files, [](const FileChange& file) {
         return file.path.parent_path().parent_path() != host_limits::unit_folder;
     });
@@ -123,7 +94,7 @@ void write_files(std::vector<FileChange> files) {
         ::rmdir(file.path.parent_path().c_str()); // only an empty one goes
     }
     if (!files.empty()) {
-        output_of({"systemctl", "daemon-reload"});
+        systemctl({"daemon-reload"});
     }
 }
 
@@ -135,8 +106,8 @@ void set_access(const std::vector<FileChange>& folders, std::string FileChange::
 
 void set_services(const char* verb, const Strings& services) {
     for (const auto& service : services) {
-        output_of({"systemctl", verb, "--now", service});
-        if (service == machine_service && view(verb) == "disable") {
+        systemctl({verb, "--now", service});
+        if (service == machine_service && or_empty(verb) == "disable") {
             release_machine();
         }
     }
@@ -144,7 +115,7 @@ void set_services(const char* verb, const Strings& services) {
 
 bool burrod_answers() {
     try {
-        control::ask(control::who_am_i, 5s);
+        control::ask(control::who_am_i, {}, 5s);
         return true;
     } catch (const Unreachable&) {
         return false;
@@ -154,16 +125,16 @@ bool burrod_answers() {
 void advance(const Plan& plan, const Nodes& nodes, bool with_slurmd) {
     set_services("disable", plan.stop_services);
     slurm::change_entities(plan.accounting);
-    write_files(plan.files);
+    change_files(plan.files);
     set_access(plan.access, &FileChange::after);
     for (const auto& service : plan.restart_services) {
-        output_of({"systemctl", "restart", service});
+        systemctl({"restart", service});
     }
     set_services("enable", plan.start_services);
     // Users get their accounts before Slurm starts to ask for them.
     if (plan.needs_burrod) {
         await("burrod-control", burrod_answers);
-        control::ask(control::settle, 600s);
+        control::ask(control::reconcile, {}, 600s);
     }
     stop_if_interrupted();
     reload_slurm(plan, plan.reload, nodes, with_slurmd);
@@ -172,12 +143,8 @@ void advance(const Plan& plan, const Nodes& nodes, bool with_slurmd) {
 
 void roll_back(const Plan& plan, const Nodes& nodes, bool with_slurmd) {
     set_services("disable", plan.start_services);
-    auto files = plan.files;
-    for (auto& file : files) {
-        std::swap(file.before, file.after);
-    }
     set_access(plan.access, &FileChange::before);
-    write_files(files);
+    change_files(reversed(plan.files));
     reload_slurm(plan, plan.reload == slurm_config::Reload::none ? plan.reload : slurm_config::Reload::restart, nodes,
                  with_slurmd);
     for (const auto& change : slurm_config::undone(plan.accounting)) {
@@ -194,10 +161,10 @@ void roll_back(const Plan& plan, const Nodes& nodes, bool with_slurmd) {
 void carry_out(const Plan& plan) {
     const bool with_slurmd = is_active("slurmd");
     const Nodes nodes = plan.reload == slurm_config::Reload::none ? Nodes{} : present_nodes(plan);
-    back_up(plan.files);
+    back_up(plan.files, now());
     defer_signals();
     if (plan.reload != slurm_config::Reload::none) {
-        write_atomically(paths::unfinished_apply, "");
+        write_atomically(paths::unfinished_apply(), "");
     }
     try {
         advance(plan, nodes, with_slurmd);
@@ -205,13 +172,13 @@ void carry_out(const Plan& plan) {
         log("burroctl: {}", error.what());
         ignore_signals(); // a second Ctrl-C must not stop the way back
         roll_back(plan, nodes, with_slurmd);
-        fs::remove(paths::unfinished_apply);
+        fs::remove(paths::unfinished_apply());
         throw Error("the change was rolled back, and Slurm runs as before");
     }
-    fs::remove(paths::unfinished_apply);
+    fs::remove(paths::unfinished_apply());
     // Until now burrod has only added associations, so that the way back lost none.
     if (plan.needs_burrod && plan.reload != slurm_config::Reload::none) {
-        control::ask(control::settle, 600s);
+        control::ask(control::reconcile, {}, 600s);
     }
     slurm::change_entities(plan.gpu_limits);
     for (Strings command : plan.removals) {

@@ -16,7 +16,7 @@ const char* action_on(const FileChange& file) {
 
 /// Our own state under /var/lib is not worth an admin's reading.
 std::string diff_of(const FileChange& file) {
-    if (file.path.string().starts_with(paths::state_dir)) {
+    if (file.path.string().starts_with(paths::state_dir().native())) {
         return "";
     }
     return run_process(

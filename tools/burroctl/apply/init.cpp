@@ -70,7 +70,7 @@ std::string node_section(Machine& machine, bool is_this_host) {
 
 /// Whoever is setting the machine up must not lose the means to repair it.
 std::string admins_line() {
-    const auto admin = find_user(std::string(view(std::getenv("SUDO_USER"))));
+    const auto admin = find_user(std::string(or_empty(std::getenv("SUDO_USER"))));
     return fmt::format("admins: {}  # like root, they have no limits outside Slurm\n",
                        quoted_list(admin && admin->uid != Uid::root ? Strings{admin->name} : Strings{}));
 }
@@ -103,8 +103,8 @@ int run_init(const InitOptions& options) {
                        node_section(machine, machine.name == host.name || machine.name == "localhost");
     text = fmt::format("# The policy of {}: {}, {} of memory, {}.\n"
                        "# `burroctl plan` shows what it would change. policy.md has every key.\n",
-                       machine.name, counted(machine.cpus, "CPU"), slurm_size(machine.memory),
-                       counted(total(machine.gpus), "GPU")) +
+                       machine.name, pluralise(machine.cpus, "CPU"), slurm_size(machine.memory),
+                       pluralise(total(machine.gpus), "GPU")) +
            text + defaults_section({parse_policy(text, options.policy), machine});
     if (options.print) {
         fmt::print("{}", text);

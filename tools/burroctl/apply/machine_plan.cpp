@@ -1,6 +1,5 @@
 #include "machine_plan.hpp"
 
-#include "burro/host_limits/cards.hpp"
 #include "burro/host_limits/logins.hpp"
 #include "burro/host_limits/quotas.hpp"
 #include "burro/host_limits/reboot.hpp"
@@ -62,20 +61,14 @@ void plan_machine(const Pool* pool, slurm_config::FileTexts& texts, Plan& plan) 
         if (!is_running) {
             plan.start_services.emplace_back(machine_service);
         }
-    } else if (is_running || std::filesystem::exists(host_limits::QuotaKeeper::record_file)) {
+    } else if (is_running || std::filesystem::exists(paths::quotas())) {
         plan.stop_services.emplace_back(machine_service);
     }
 }
 
 void release_machine() {
     host_limits::QuotaKeeper().release_all_but({});
-    const auto cgroups = host_limits::job_cgroups();
-    for (const auto& record : host_limits::stored_cards()) {
-        if (record.card == Card::red && cgroups.contains(record.job)) {
-            write_kernel_file(cgroups.at(record.job) / "cpu.weight", std::to_string(record.usual_weight));
-        }
-    }
-    std::filesystem::remove(host_limits::cards_file);
+    std::filesystem::remove(paths::cards());
     if (const auto pool = published_pool(); pool && host_limits::published_reboot()) {
         host_limits::reserve_for_reboot(*pool, std::nullopt);
     }

@@ -25,11 +25,19 @@ namespace {
 const Strings services{"burrod-control", "burrod-node", "burrod-web"};
 const Path control_user_file = "/etc/systemd/system/burrod-control.service.d/slurm-user.conf";
 /// On a host that is no controller: what its slurmd was last started with.
-const Path slurmd_record = Path(paths::state_dir) / "slurmd-files";
+Path slurmd_record() {
+    return paths::state_dir() / "slurmd-files";
+}
+
 /// Where Slurm's daemons were when ours last started. libslurm reads slurm.conf only once.
-const Path address_record = Path(paths::state_dir) / "slurm-addresses";
+Path address_record() {
+    return paths::state_dir() / "slurm-addresses";
+}
+
 /// For the admin's eyes. Lines in files and descriptions in slurmdbd carry their own marks.
-const Path inventory_file = Path(paths::state_dir) / "inventory";
+Path inventory_file() {
+    return paths::state_dir() / "inventory";
+}
 
 void add_changed_files(Plan& plan, const slurm_config::FileTexts& texts) {
     for (const auto& [path, text] : texts) {
@@ -48,7 +56,7 @@ void plan_files(Plan& plan, const Path& slurm_conf, const slurm_config::FileText
     const bool slurmd_files_change = std::ranges::any_of(plan.files, [](const FileChange& file) {
         return file.path.filename().string().ends_with("cgroup.conf") || file.path.filename() == "gres.conf";
     });
-    if (slurmd_files_change || std::filesystem::exists(paths::unfinished_apply)) {
+    if (slurmd_files_change || std::filesystem::exists(paths::unfinished_apply())) {
         plan.reload = slurm_config::Reload::restart;
     }
     if (plan.reload != slurm_config::Reload::none) {
@@ -94,7 +102,7 @@ void plan_services(const Cluster& cluster, Plan& plan) {
 }
 
 void plan_addresses(const slurm_config::Settings& site, slurm_config::FileTexts& texts, Plan& plan) {
-    std::string& addresses = texts[address_record];
+    std::string& addresses = texts[address_record()];
     for (const auto& setting : site) {
         for (const char* key : {"SlurmctldHost", "SlurmctldAddr", "SlurmctldPort", "ControlMachine", "ControlAddr",
                                 "BackupController", "BackupAddr", "AccountingStorageHost",
@@ -102,7 +110,7 @@ void plan_addresses(const slurm_config::Settings& site, slurm_config::FileTexts&
             addresses += setting.is(key) ? slurm_config::to_line({setting}) + '\n' : "";
         }
     }
-    if (read_file(address_record).value_or(addresses) != addresses) {
+    if (read_file(address_record()).value_or(addresses) != addresses) {
         Strings ours = services;
         ours.emplace_back(machine_service);
         std::ranges::copy_if(ours, std::back_inserter(plan.restart_services), [&](const std::string& service) {
@@ -115,6 +123,7 @@ void plan_addresses(const slurm_config::Settings& site, slurm_config::FileTexts&
 void plan_host(const Cluster& cluster, const slurm_config::Settings& site, slurm_config::FileTexts& texts, Plan& plan) {
     texts[control_user_file] =
         cluster.slurm_user == "slurm" ? "" : fmt::format("[Service]\nUser={}\n", cluster.slurm_user);
+    texts[paths::spank_config()] = slurm_config::spank_config(cluster.policy, inspect_host());
     const Pool rules = cluster.rules_of_this_host();
     plan_machine(&rules, texts, plan);
     plan_services(cluster, plan);
@@ -135,12 +144,12 @@ Plan plan_other_host(const Cluster& cluster, const Path& slurm_conf, const slurm
         slurm_files += texts[entry.first] = read_file(entry.first).value_or("");
     }
     plan_host(cluster, site, texts, plan);
-    texts[paths::cluster_snapshot] = encode_snapshot(cluster);
-    texts[slurmd_record] =
+    texts[paths::cluster_snapshot()] = encode_snapshot(cluster);
+    texts[slurmd_record()] =
         cluster.here.node.empty() ? "" : fmt::format("{:x}\n", std::hash<std::string>{}(slurm_files));
     add_changed_files(plan, texts);
-    if (std::ranges::count(plan.files, slurmd_record, &FileChange::path) > 0 ||
-        std::filesystem::exists(paths::unfinished_apply)) {
+    if (std::ranges::count(plan.files, slurmd_record(), &FileChange::path) > 0 ||
+        std::filesystem::exists(paths::unfinished_apply())) {
         plan.reload = slurm_config::Reload::restart;
     }
     return plan;
@@ -189,8 +198,8 @@ Plan plan_apply(const Path& policy_file) {
     plan_host(cluster, site, texts, plan);
     auto site_texts = slurm_config::site_files(slurm_conf, read_from_disk);
     site_texts.merge(files_without_login_limits());
-    texts[inventory_file] = inventory(texts, site_texts, entities);
-    texts[paths::cluster_snapshot] = encode_snapshot(cluster);
+    texts[inventory_file()] = inventory(texts, site_texts, entities);
+    texts[paths::cluster_snapshot()] = encode_snapshot(cluster);
     plan_files(plan, slurm_conf, texts, people);
     if (!plan.files.empty()) {
         plan.outside = plan_outside(plan, cluster, slurm_conf, texts, people);
@@ -210,8 +219,8 @@ Plan plan_revert() {
     Plan plan{.is_controller = here.is_controller,
               .cluster = lower(slurm_config::value_of(conf.globals(), "ClusterName"))};
     auto texts = here.is_controller ? slurm_config::site_files(slurm_conf, read_from_disk) : slurm_config::FileTexts{};
-    for (const Path& path : {control_user_file, inventory_file, slurmd_record, address_record,
-                             Path(paths::cluster_snapshot), Path(paths::roster_snapshot)}) {
+    for (const Path& path : {control_user_file, inventory_file(), slurmd_record(), address_record(),
+                             paths::cluster_snapshot(), paths::roster_snapshot(), paths::spank_config()}) {
         texts[path] = "";
     }
     plan_machine(nullptr, texts, plan);
@@ -219,7 +228,7 @@ Plan plan_revert() {
     if (!here.is_controller) {
         add_changed_files(plan, texts);
         plan.reload =
-            std::filesystem::exists(slurmd_record) ? slurm_config::Reload::restart : slurm_config::Reload::none;
+            std::filesystem::exists(slurmd_record()) ? slurm_config::Reload::restart : slurm_config::Reload::none;
         return plan;
     }
     const People people = slurm::load_people(slurm::Database());

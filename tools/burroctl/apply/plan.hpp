@@ -1,19 +1,12 @@
 #pragma once
 
 #include "bootstrap.hpp"
-#include "burro/host/file.hpp"
 #include "burro/slurm_config/accounting.hpp"
 #include "burro/slurm_config/impact.hpp"
+#include "file_changes.hpp"
 #include "services.hpp"
 
 namespace burro {
-
-/// An empty text stands for no file.
-struct FileChange {
-    Path path;
-    std::string before;
-    std::string after;
-};
 
 /// All that `apply` or `revert` would do, in the order in which it is done.
 struct Plan {

@@ -20,7 +20,10 @@ namespace {
 /// Permissions such as "r-x", by entries such as "group:1001" and "other:".
 using Acl = std::map<std::string, std::string>;
 
-const Path record_file = Path(paths::state_dir) / "access";
+Path record_file() {
+    return paths::state_dir() / "access";
+}
+
 constexpr std::string_view record_header = "format 1: the entries that we changed, as they were, and the folder";
 const std::string others = "other:";
 const std::string mask = "mask:";
@@ -44,9 +47,9 @@ std::string to_text(const Acl& acl) {
 
 /// By folder, the former permissions of each entry that we changed. One that we added has none.
 std::map<Path, Acl> read_record() {
-    const Strings lines = split_list(read_file(record_file).value_or(std::string(record_header)), '\n');
+    const Strings lines = split_list(read_file(record_file()).value_or(std::string(record_header)), '\n');
     if (lines.empty() || lines.front() != record_header) {
-        throw Error("{} is damaged, or from a later release", record_file.string());
+        throw Error("{} is damaged, or from a later release", record_file().string());
     }
     std::map<Path, Acl> record;
     for (auto line = lines.begin() + 1; line != lines.end(); ++line) {
@@ -164,7 +167,7 @@ void plan_access(const Pool* pool, slurm_config::FileTexts& texts, Plan& plan) {
         }
         lines += former.empty() ? "" : fmt::format("{} {}\n", to_text(former), folder.string());
     }
-    texts[record_file] = lines.empty() ? "" : fmt::format("{}\n{}", record_header, lines);
+    texts[record_file()] = lines.empty() ? "" : fmt::format("{}\n{}", record_header, lines);
 }
 
 } // namespace burro

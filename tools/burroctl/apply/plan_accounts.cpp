@@ -22,16 +22,16 @@ Strings preview_enrolments(const Cluster& cluster, const People& everyone) {
     NameServiceCache directory;
     for (const Pool& pool : cluster.pools) {
         People people = everyone;
-        choose_people_to_settle(pool, people);
+        choose_people_to_reconcile(pool, people);
         directory.look_up(pool.policy.project, people);
         for (const auto& [name, person] : people) {
-            note(name, settle_enrolment(pool, person));
+            note(name, enrolment_change(pool, person));
         }
     }
     People people = cluster.common_account().empty() ? People{} : everyone;
     directory.look_up({}, people);
     for (const auto& [name, person] : people) {
-        note(name, settle_common_account(cluster, person));
+        note(name, common_account_change(cluster, person));
     }
     Strings lines;
     for (const auto& [change, users] : users_by_change) {

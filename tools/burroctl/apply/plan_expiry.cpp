@@ -26,7 +26,7 @@ void plan_expiry(const Pool* pool, slurm_config::FileTexts& texts, Plan& plan) {
             });
             plan.notes.push_back(fmt::format("Files in {} that lie unused for {} will be removed for good, once a day. "
                                              "That is now {} of {}; `burroctl expired` lists them.",
-                                             folder, spoken(age), counted(count, "file"), slurm_size(size)));
+                                             folder, human_duration(age), pluralise(count, "file"), slurm_size(size)));
         }
     }
     texts[tmpfiles] =

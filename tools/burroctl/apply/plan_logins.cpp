@@ -60,7 +60,7 @@ Strings display_gpus() {
             files.push_back("/dev/dri" / node.path().filename());
         }
         const auto information = read_kernel_file("/proc/driver/nvidia/gpus" / card.filename() / "information");
-        if (const auto number = figure(information, "Minor")) {
+        if (const auto number = number_in(information, "Minor")) {
             files.push_back(fmt::format("{}{}", nvidia_prefix, *number));
         }
     }

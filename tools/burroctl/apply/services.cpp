@@ -51,7 +51,7 @@ std::string last_line_with(std::string_view word, const std::string& text) {
     log.seekg(size == log_sizes.end() ? 0 : static_cast<std::streamoff>(size->second),
               size == log_sizes.end() ? std::ios::end : std::ios::beg);
     const std::string logged(std::istreambuf_iterator<char>(log), {});
-    const std::string journal = run_process({"systemctl", "status", "--full", "--no-pager", "--lines=10", service}).out;
+    const std::string journal = journal_of(service);
     const std::string& said = logged.find("fatal: ") != std::string::npos ? logged : journal;
     Strings lines{last_line_with("error: ", said), last_line_with("fatal: ", said)};
     std::erase(lines, "");
@@ -67,17 +67,15 @@ void restart(const std::string& service) {
     std::error_code unreadable;
     const auto size = std::filesystem::file_size(log_of(service), unreadable);
     log_sizes[service] = unreadable ? 0 : size;
-    if (!succeeds({"systemctl", "restart", service})) {
+    try {
+        systemctl({"restart", service});
+    } catch (const Error&) {
         throw_start_failure(service);
     }
 }
 
 bool succeeds(const Strings& command) {
     return run_process(command).status == 0;
-}
-
-bool is_active(const std::string& service) {
-    return succeeds({"systemctl", "is-active", "--quiet", service});
 }
 
 void defer_signals() {

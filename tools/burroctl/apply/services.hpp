@@ -1,13 +1,12 @@
 #pragma once
 
-#include "burro/base/text.hpp"
+#include "burro/host/systemd.hpp"
 
 #include <functional>
 
 // Waiting for daemons, in a way that a signal can cut short.
 namespace burro {
 
-bool is_active(const std::string& service);
 bool succeeds(const Strings& command);
 
 /// From now on, signals that would end the process only make stop_if_interrupted throw.

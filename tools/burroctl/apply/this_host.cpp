@@ -4,6 +4,7 @@
 #include "burro/base/hosts.hpp"
 #include "burro/build_info.hpp"
 #include "burro/host/users.hpp"
+#include "burro/ipc/paths.hpp"
 #include "burro/slurm/queue.hpp"
 #include "burro/slurm/session.hpp"
 #include "plan.hpp"
@@ -42,7 +43,7 @@ bool partition_has_jobs(const std::string& name) {
 
 bool node_has_jobs(const std::string& name) {
     return std::ranges::any_of(present_jobs(), [&](const QueuedJob& job) {
-        return job.state != QueuedJob::State::pending && contains(expand_hosts(job.nodes), name);
+        return job.state != JobState::pending && contains(expand_hosts(job.nodes), name);
     });
 }
 
@@ -59,6 +60,7 @@ slurm_config::Host inspect_host() {
         .runs_slurmd = is_active("slurmd"),
         .runs_slurmctld = is_active("slurmctld"),
         .spank_plugin = Path(build_info::plugin_dir) / "spank_burro.so",
+        .spank_config = paths::spank_config(),
         .mail_program = fs::exists(mail_program) ? mail_program : "",
         .partition_has_jobs = partition_has_jobs,
         .node_has_jobs = node_has_jobs,

@@ -34,9 +34,10 @@ Problems check_tasks(const Pool& /*rules*/) {
     Problems problems;
     for (const auto& [daemon, task, last_success, due] : published_task_health()) {
         if (now() > due) {
-            problems.push_back({fmt::format("The task '{}' of {} has not succeeded {}.", task, daemon,
-                                            last_success ? "for " + spoken(now() - *last_success) : "since it started"),
-                                fmt::format("`journalctl -u {}` says why.", daemon)});
+            problems.push_back(
+                {fmt::format("The task '{}' of {} has not succeeded {}.", task, daemon,
+                             last_success ? "for " + human_duration(now() - *last_success) : "since it started"),
+                 fmt::format("`journalctl -u {}` says why.", daemon)});
         }
     }
     return problems;
@@ -52,7 +53,7 @@ std::vector<Test> tests_for(const std::shared_future<Plan>& plan) {
     const auto files = [=](const Pool&) {
         Strings changed;
         std::ranges::transform(plan.get().files, std::back_inserter(changed), &FileChange::path);
-        if (std::filesystem::exists(paths::unfinished_apply)) {
+        if (std::filesystem::exists(paths::unfinished_apply())) {
             changed.emplace_back("an apply that did not finish");
         }
         return drift("Not as the policy says", changed);
@@ -172,8 +173,8 @@ int check(const CheckOptions& options) {
     std::optional<Level> worst;
     for (const auto& test : tests) {
         if (options.only.empty() || contains(options.only, test.name)) {
-            const bool is_skipped =
-                test.needs_machine && (!why_skipped.empty() || (!pool.policy.is_pool && view(test.name) != "quotas"));
+            const bool is_skipped = test.needs_machine &&
+                                    (!why_skipped.empty() || (!pool.policy.is_pool && or_empty(test.name) != "quotas"));
             results.push_back({&test, is_skipped, is_skipped ? Problems{} : outcome_of(test, pool)});
             worst = std::max(worst, worst_of(results.back().problems));
         }

@@ -51,7 +51,7 @@ std::string output_in_slice(Uid user, const Strings& command) {
     run.insert(run.end(), command.begin(), command.end());
     const auto result = run_process(run);
     if (user == next_login) {
-        run_process({"systemctl", "stop", slice_name(user)});
+        systemctl({"stop", slice_name(user)});
     }
     if (!result.err.empty() && result.err.find(command.front() + ':') == std::string::npos) {
         throw Error("systemd-run failed: {}", trim(result.err));
@@ -61,12 +61,13 @@ std::string output_in_slice(Uid user, const Strings& command) {
 
 /// The slice's cpu.max and memory.max.
 Strings limits_of(Uid user) {
-    const Path slice = cgroup_root / "user.slice" / slice_name(user);
-    const Path cpu = slice / "cpu.max";
-    const Path memory = slice / "memory.max";
-    return split_list(user == next_login ? output_in_slice(user, {"cat", cpu, memory})
-                                         : read_kernel_file(cpu) + read_kernel_file(memory),
-                      '\n');
+    if (user == next_login) {
+        // That slice exists only while something runs in it.
+        const Path slice = Cgroup::named("").value().folder() / "user.slice" / slice_name(user);
+        return split_list(output_in_slice(user, {"cat", slice / "cpu.max", slice / "memory.max"}), '\n');
+    }
+    const auto slice = Cgroup::named("user.slice/" + slice_name(user));
+    return slice ? split_list(slice->text("cpu.max") + slice->text("memory.max"), '\n') : Strings{};
 }
 
 bool reaches_pam_systemd(const Path& service, int depth = 0) {
@@ -110,12 +111,12 @@ Problems check_logins(const Pool& pool) {
             continue; // logged out meanwhile
         }
         const auto cpu = limits.size() == 2 ? split(limits.front(), ' ') : std::vector<std::string_view>{"max"};
-        const auto quota = figure(cpu.front());
-        if (cores && (!quota || std::abs(static_cast<double>(*quota) / static_cast<double>(*figure(cpu.back())) -
+        const auto quota = number_in(cpu.front());
+        if (cores && (!quota || std::abs(static_cast<double>(*quota) / static_cast<double>(*number_in(cpu.back())) -
                                          *cores) > 0.011)) {
             problems.push_back({fmt::format("The CPU cap is not in force for {}.", name_of(user)), mend_slice(user)});
         }
-        if (memory && (limits.empty() || !figure(limits.back()))) {
+        if (memory && (limits.empty() || !number_in(limits.back()))) {
             problems.push_back(
                 {fmt::format("The memory limit is not in force for {}.", name_of(user)), mend_slice(user)});
         }
@@ -150,7 +151,7 @@ Problems check_escapes(const Pool& pool) {
     const Exempt exempt(pool.policy);
     std::map<std::pair<Uid, std::string>, Strings> escaped;
     for (const auto& [pid, folder] : numbered_folders("/proc", "")) {
-        const Uid user{static_cast<std::uint32_t>(figure(read_kernel_file(folder / "status"), "Uid").value_or(0))};
+        const Uid user{static_cast<std::uint32_t>(number_in(read_kernel_file(folder / "status"), "Uid").value_or(0))};
         if (exempt.contains(user)) {
             continue;
         }

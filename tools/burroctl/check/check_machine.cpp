@@ -2,7 +2,8 @@
 #include "burro/host_limits/logins.hpp"
 #include "burro/host_limits/quotas.hpp"
 #include "burro/host_limits/reboot.hpp"
-#include "burro/ipc/socket.hpp"
+#include "burro/ipc/machine_requests.hpp"
+#include "burro/ipc/node_requests.hpp"
 #include "check.hpp"
 
 #include <algorithm>
@@ -71,18 +72,18 @@ Problems check_quotas(const Pool& pool) {
 Problems check_cards(const Pool& /*pool*/) {
     std::vector<CardRecord> records;
     try {
-        records = decode_cards(ask_about_cards("list"));
+        records = machine::ask(machine::list_cards);
     } catch (const Unreachable&) {
         return {{"burro-machine does not answer, so no cards are given or lifted.", mend_daemon}};
     }
     Problems problems;
-    auto cgroups = job_cgroups();
+    const auto cgroups = records.empty() ? std::map<JobId, std::string>{} : node::ask(node::job_cgroups);
     for (const auto& record : records) {
-        if (record.card == Card::red && cgroups.contains(record.job) &&
-            figure(read_kernel_file(cgroups[record.job] / "cpu.weight")) != red_weight) {
+        if (record.card == Card::red && cgroups.contains(record.job) && now() > record.since + Seconds{3} &&
+            Cgroup(cgroups.at(record.job)).number("cpu.weight") != red_weight) {
             problems.push_back(
                 {fmt::format("Job {} has a red card, but its CPU weight is not lowered.", raw(record.job)),
-                 fmt::format("Run `burroctl card red {}`.", raw(record.job))});
+                 "Run `systemctl restart burrod-node`, which sets the weights."});
         }
     }
     return problems;

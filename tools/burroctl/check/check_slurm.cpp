@@ -90,13 +90,13 @@ Problems check_partitions(const Pool& /*rules*/) {
 Problems check_summaries(const Pool& pool) {
     // Only the last job to end counts, so that an old fault does not show for ever. It may take a minute.
     const auto applied = std::chrono::floor<Seconds>(
-        std::chrono::file_clock::to_sys(std::filesystem::last_write_time(paths::cluster_snapshot)));
+        std::chrono::file_clock::to_sys(std::filesystem::last_write_time(paths::cluster_snapshot())));
     const Timestamp since = std::max(applied, now() - 24h);
     std::mutex mutex;
     std::optional<accounting::JobRecord> last;
     accounting::read_jobs({.since = since, .nodes = pool.machine.name}, [&](accounting::JobRecord& job) {
         const std::lock_guard lock(mutex);
-        const bool counts = job.state == "COMPLETED" && job.start >= since && job.end < now() - 1min &&
+        const bool counts = job.state == JobState::completed && job.start >= since && job.end < now() - 1min &&
                             (job.admin_comment.empty() || job.admin_comment.starts_with("JS1"));
         if (counts && (!last || job.end > last->end)) {
             last = job;

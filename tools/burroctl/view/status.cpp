@@ -4,10 +4,7 @@
 #include "burro/base/hosts.hpp"
 #include "burro/host/log.hpp"
 #include "burro/ipc/caller_classes.hpp"
-#include "burro/ipc/node_relay.hpp"
-#include "burro/ipc/socket.hpp"
-#include "burro/measure/node_client.hpp"
-#include "burro/monitoring/node_requests.hpp"
+#include "burro/ipc/control_requests.hpp"
 #include "burro/monitoring/page.hpp"
 #include "burro/policy/admission.hpp"
 
@@ -22,22 +19,25 @@ using NodeReadings = std::map<std::string, Readings>;
 
 /// A node that does not answer leaves its jobs' use unknown.
 NodeReadings read_nodes(const ClusterState& cluster_state) {
-    std::map<std::string, std::string> requests;
+    ByNode<std::vector<JobId>> jobs;
     for (const auto& job : cluster_state.queue) {
-        for (const auto& node : job.holds_resources() ? expand_hosts(job.nodes) : Strings{}) {
-            requests.try_emplace(node, node_request::readings).first->second += fmt::format(" {}", raw(job.id));
+        for (const auto& name : job.holds_resources() ? expand_hosts(job.nodes) : Strings{}) {
+            jobs[name].push_back(job.id);
         }
     }
+    const auto local = jobs.extract(cluster_state.cluster.here.node);
+    ByNode<std::string> requests;
+    for (const auto& [name, ids] : jobs) {
+        requests[name] = node::readings.request(ids);
+    }
     NodeReadings readings;
-    const auto local = requests.extract(cluster_state.cluster.here.node);
     try_or_log("burroctl: the jobs' use is unknown", [&] {
         if (local) {
-            readings[local.key()] = decode_readings(ask(node_socket, local.mapped(), Seconds{2}));
+            readings[local.key()] = node::ask(node::readings, local.mapped(), Seconds{2});
         }
-        if (!requests.empty()) {
-            for (const auto& [node, reply] : ask_nodes(requests)) {
-                readings[node] = decode_readings(reply);
-            }
+        for (const auto& [name, reply] :
+             requests.empty() ? requests : control::ask_primary(control::forward, requests)) {
+            readings[name] = node::readings.result(reply);
         }
     });
     return readings;
@@ -58,7 +58,7 @@ void add_jobs(Section& section, const ClusterState& cluster_state) {
     for (const auto& job : cluster_state.queue) {
         if (job.holds_resources() && cluster_state.cluster.pool_on(job.nodes) == section.pool) {
             section.running.push_back(&job);
-        } else if (job.state == QueuedJob::State::pending &&
+        } else if (job.state == JobState::pending &&
                    cluster_state.cluster.pool_of_partition(job.partition) == section.pool) {
             section.waiting.push_back(&job);
         }
@@ -109,12 +109,12 @@ void add_offers(Section& section, const PoolState& pool_state, const CallerClass
         section.why_no_offers = "You have no Slurm account here yet. " + how_to_enrol(pool.policy);
         return;
     }
-    const SortedQueue lines = sort_queue(pool, pool_state.queue);
+    const SortedQueue sorted = sort_queue(pool, pool_state.queue);
     for (const JobKind kind : user_class_in(pool) == UserClass::external
                                   ? std::vector{JobKind::external_batch}
                                   : std::vector{JobKind::member_batch, JobKind::interactive}) {
         section.offers.push_back(
-            {kind, headroom(pool_state, kind, lines.running), jobs_ahead(pool, lines, kind).size()});
+            {kind, headroom(pool_state, kind, sorted.running), jobs_ahead(pool, sorted, kind).size()});
     }
 }
 

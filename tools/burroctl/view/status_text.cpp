@@ -42,7 +42,7 @@ std::string heading(const Section& section, const ClusterState& cluster_state) {
                           section.pool->policy.batch.partition, section.pool->policy.interactive.partition)
         : section.nodes.empty()
             ? "The cluster\n"
-            : counted(section.nodes.size(), cluster_state.cluster.pools.empty() ? "node" : "other node") + '\n';
+            : pluralise(section.nodes.size(), cluster_state.cluster.pools.empty() ? "node" : "other node") + '\n';
     std::size_t closed = 0;
     for (const auto* node : section.nodes) {
         if (!node->outage.empty() && ++closed <= most_outages) {
@@ -50,7 +50,7 @@ std::string heading(const Section& section, const ClusterState& cluster_state) {
         }
     }
     if (closed > most_outages) {
-        text += fmt::format("{} in all take no jobs; `sinfo -R` lists them.\n", counted(closed, "node"));
+        text += fmt::format("{} in all take no jobs; `sinfo -R` lists them.\n", pluralise(closed, "node"));
     }
     if (section.reboot) {
         text += fmt::format("Reboot  {}, in {}\n", host_limits::local_time(section.reboot->time),
@@ -99,7 +99,7 @@ std::string users(const Section& section) {
         }
     }
     const auto rest = section.holders.size() - shown;
-    return text + (rest > 0 ? fmt::format("and {}\n", counted(rest, "more user")) : "");
+    return text + (rest > 0 ? fmt::format("and {}\n", pluralise(rest, "more user")) : "");
 }
 
 std::string queue(const Section& section) {
@@ -107,7 +107,7 @@ std::string queue(const Section& section) {
     if (count == 0) {
         return "\nNo job is waiting.\n";
     }
-    std::string text = fmt::format("\n{}; `burroctl why JOB` tells more.\n", counted(count, "waiting job"));
+    std::string text = fmt::format("\n{}; `burroctl why JOB` tells more.\n", pluralise(count, "waiting job"));
     for (const std::size_t place : places_shown(section)) {
         const auto& job = *section.waiting[place];
         const auto start = section.starts.find(job.id);
@@ -133,7 +133,7 @@ std::string offers(const Section& section, const ClusterState& cluster_state) {
         const char* command = is_shell ? "sinter" : "sbatch";
         if (!offer.has_room() || offer.jobs_ahead > 0) {
             text += fmt::format("  {}: nothing for certain, since {}\n", command,
-                                offer.jobs_ahead > 0        ? counted(offer.jobs_ahead, "waiting job") + " may go first"
+                                offer.jobs_ahead > 0 ? pluralise(offer.jobs_ahead, "waiting job") + " may go first"
                                 : offer.room.free.cpus == 0 ? "no CPU is left for it"
                                                             : "no memory is left for it");
             continue;
@@ -141,7 +141,7 @@ std::string offers(const Section& section, const ClusterState& cluster_state) {
         text += fmt::format("  {} {}{}{}\n", command, stands_alone ? "" : "-p " + partition + ' ',
                             as_options(offer.room, pool),
                             offer.room.borrowed_gpus > 0
-                                ? fmt::format("  # +{} from external jobs", counted(offer.room.borrowed_gpus, "GPU"))
+                                ? fmt::format("  # +{} from external jobs", pluralise(offer.room.borrowed_gpus, "GPU"))
                                 : "");
     }
     return text;

@@ -33,44 +33,46 @@ Explanation explain_cancellation(const JobRecord& job, const Pool* pool) {
 }
 
 Explanation explain_end(const JobRecord& job, const Pool* pool) {
-    if (job.state == "CANCELLED") {
+    if (job.state == JobState::cancelled) {
         return explain_cancellation(job, pool);
     }
-    if (job.state == "TIMEOUT") {
-        return {"was killed when it reached its time limit" + (job.time_limit ? " of " + spoken(*job.time_limit) : "")};
+    if (job.state == JobState::timeout) {
+        return {"was killed when it reached its time limit" +
+                (job.time_limit ? " of " + human_duration(*job.time_limit) : "")};
     }
-    if (job.state == "OUT_OF_MEMORY") {
+    if (job.state == JobState::out_of_memory) {
         return {"was killed because it ran out of memory" + (job.memory ? "; it had " + slurm_size(*job.memory) : "")};
     }
-    if (job.state == "FAILED" && job.wait_status != 0) {
+    if (job.state == JobState::failed && job.wait_status != 0) {
         const int status = job.wait_status;
         return {.summary = WIFSIGNALED(status) ? fmt::format("failed: it was ended by signal {} ({})", WTERMSIG(status),
                                                              ::strsignal(WTERMSIG(status)))
                                                : fmt::format("failed with exit status {}", WEXITSTATUS(status)),
                 .details = {"The end of its output may tell why."}};
     }
-    static const std::map<std::string, std::string> plain{
-        {"COMPLETED", "ran to its end, with exit status 0"},
-        {"NODE_FAIL", "was lost when its node failed or rebooted"},
-        {"PREEMPTED", "was stopped by Slurm to make room for a job of a higher priority"},
-        {"DEADLINE", "could not end before its --deadline"},
-        {"REQUEUED", "was stopped and requeued"}};
+    static const std::map<JobState, std::string> plain{
+        {JobState::completed, "ran to its end, with exit status 0"},
+        {JobState::node_fail, "was lost when its node failed or rebooted"},
+        {JobState::preempted, "was stopped by Slurm to make room for a job of a higher priority"},
+        {JobState::deadline, "could not end before its --deadline"},
+        {JobState::requeued, "was stopped and requeued"}};
     const auto found = plain.find(job.state);
-    return {found != plain.end() ? found->second : "has the state " + job.state};
+    return {found != plain.end() ? found->second : fmt::format("has the state {}", name_of(job.state))};
 }
 
 Answer answer_from_records(const JobName& name, const Cluster& cluster) {
     const FoundReports found = find_reports(name);
     // Of an array, a task that went wrong tells more than the others.
-    auto report = std::ranges::find_if(found.reports, [](const auto& each) { return each.job.state != "COMPLETED"; });
+    auto report =
+        std::ranges::find_if(found.reports, [](const auto& each) { return each.job.state != JobState::completed; });
     report = report == found.reports.end() ? found.reports.begin() : report;
     const JobRecord& job = report->job;
     const Pool* pool = cluster.pool_of_partition(job.partition);
-    Answer answer{job.display_id, job.state, "", explain_end(job, pool)};
+    Answer answer{job.display_id, std::string(name_of(job.state)), "", explain_end(job, pool)};
     if (found.is_array()) {
         answer.explanation.details.push_back(fmt::format("Its array's tasks: {}.", count_states(found.reports)));
     }
-    if (job.state == "TIMEOUT" || job.state == "OUT_OF_MEMORY") {
+    if (job.state == JobState::timeout || job.state == JobState::out_of_memory) {
         answer.explanation.advice = advise({&*report, 1}, pool != nullptr ? std::optional(*pool) : std::nullopt);
     }
     return answer;
@@ -115,7 +117,7 @@ int run_why(const std::string& job, bool json) {
         queued = same == all.end() ? queued : &*same;
     }
     print_answer({queued->is_waiting_array() ? name.text() : queued->label, std::string(name_of(queued->state)),
-                  queued->state == QueuedJob::State::pending ? queued->reason : "",
+                  queued->state == JobState::pending ? queued->reason : "",
                   cluster_state ? cluster_state->explain(*queued) : explain_job(*queued, nullptr, shown_name)},
                  json);
     return 0;

@@ -67,7 +67,7 @@ bool is_only_for_now(const DryRun& run, const QueuedJob* job, const std::optiona
 Answer foresee(const QueuedJob& job, const Pool& pool, const std::optional<PoolState>& pool_state) {
     Explanation out;
     out.details.push_back(fmt::format("It would get {} for at most {}, in the partition {}.",
-                                      in_words(resources_of(job)), spoken(job.time_limit),
+                                      in_words(resources_of(job)), human_duration(job.time_limit),
                                       pool.shown_partition(job.first_partition())));
     const bool waits = pool_state && explain_obstacles(job, *pool_state, shown_name, out);
     if (is_external(pool, job)) {

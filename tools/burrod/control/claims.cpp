@@ -10,9 +10,6 @@
 namespace burro {
 namespace {
 
-/// A line for each claim: the claimant, the time in Unix seconds, and the victims.
-const Path record_file = Path(paths::control_dir) / "claims.v1";
-
 std::string name_of(const QueuedJob& job) {
     return job.is_waiting_array() ? fmt::format("{}_{}", raw(job.array.id), job.array.next_task) : job.label;
 }
@@ -20,7 +17,7 @@ std::string name_of(const QueuedJob& job) {
 } // namespace
 
 Claims::Claims() {
-    for (const auto& line : split_list(read_file(record_file).value_or(""), '\n')) {
+    for (const auto& line : split_list(read_file(paths::claims()).value_or(""), '\n')) {
         const Strings words = split_list(line, ' ');
         for (std::size_t i = 2; i < words.size(); ++i) {
             Claim& claim = m_claims[words[0]];
@@ -30,6 +27,7 @@ Claims::Claims() {
     }
 }
 
+/// A line for each claim: the claimant, the time in Unix seconds, and the victims.
 void Claims::save() const {
     std::string text;
     for (const auto& [name, claim] : m_claims) {
@@ -40,7 +38,7 @@ void Claims::save() const {
         text += '\n';
     }
     // A full disk must not keep a member from a GPU.
-    try_or_log("the record of reclaims", [&] { write_atomically(record_file, text, 0600); });
+    try_or_log("the record of reclaims", [&] { write_atomically(paths::claims(), text, 0600); });
 }
 
 bool Claims::allows(const QueuedJob& claimant, const Jobs& victims) const {
@@ -50,8 +48,8 @@ bool Claims::allows(const QueuedJob& claimant, const Jobs& victims) const {
            });
 }
 
-void Claims::record(const QueuedJob& claimant, const Jobs& victims) {
-    if (const auto [entry, is_new] = m_claims.try_emplace(name_of(claimant), Claim{now()}); is_new) {
+void Claims::record(const QueuedJob& claimant, const Jobs& victims, Timestamp now) {
+    if (const auto [entry, is_new] = m_claims.try_emplace(name_of(claimant), Claim{now}); is_new) {
         std::ranges::transform(victims, std::back_inserter(entry->second.victims), &QueuedJob::id);
         save();
     }
@@ -61,7 +59,7 @@ void Claims::update(const Pool& pool, const Queue& queue) {
     std::set<std::string> waiting;
     Timestamp last_taken;
     for (const auto& job : queue) {
-        if (job.state == QueuedJob::State::pending) {
+        if (job.state == JobState::pending) {
             waiting.insert(name_of(job));
         } else if (job.holds_resources() && !is_external(pool, job) && pool.may_reclaim(total(job.gpus))) {
             last_taken = std::max(last_taken, job.started);

@@ -11,7 +11,7 @@ public:
     Claims();
 
     [[nodiscard]] bool allows(const QueuedJob& claimant, const Jobs& victims) const;
-    void record(const QueuedJob& claimant, const Jobs& victims);
+    void record(const QueuedJob& claimant, const Jobs& victims, Timestamp now);
     /// Forgets the jobs that no longer wait, and those whose room another member's job has taken.
     void update(const Pool& pool, const Queue& queue);
     [[nodiscard]] bool is_empty() const { return m_claims.empty(); }

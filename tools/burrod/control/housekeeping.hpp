@@ -1,10 +1,10 @@
 #pragma once
 
-#include "burro/policy/queue.hpp"
+#include "burro/slurm/controller.hpp"
 
 namespace burro {
 
-/// Mends the jobs that Slurm would otherwise leave stuck in an open project's pool.
-void tend_queue(const Pool& pool, const Queue& queue);
+/// Fixes the jobs that Slurm would otherwise leave stuck in an open project's pool.
+void fix_stuck_jobs(slurm::Slurmctld& slurmctld, const Pool& pool, const Queue& queue);
 
 } // namespace burro

@@ -32,13 +32,13 @@ void await_controller(const std::string& user, const std::string& account) {
 
 /// Removing an association would cancel its jobs, so a removal is decided again with the queue in view.
 EnrolmentChange decide(const Pool& pool, Person& person, const Roster& roster) {
-    if (settle_enrolment(pool, person).remove.empty()) {
-        return settle_enrolment(pool, person);
+    if (enrolment_change(pool, person).remove.empty()) {
+        return enrolment_change(pool, person);
     }
     for (const auto& job : slurm::load_queue_of(person.uid)) {
         person.accounts_with_jobs.push_back(job.account);
     }
-    auto change = settle_enrolment(pool, person);
+    auto change = enrolment_change(pool, person);
     // Until the plugin has the new class, it still sends jobs to the old account.
     if (const auto listed = roster.find(person.uid);
         change.user_class && listed != roster.end() && listed->second != change.user_class) {
@@ -105,8 +105,8 @@ std::string Membership::name_of(Uid user) const {
 }
 
 void Membership::publish(Rosters rosters, const std::vector<Batch>& batches) {
-    if (const auto text = encode_snapshot(rosters); read_file(paths::roster_snapshot) != text) {
-        write_atomically(paths::roster_snapshot, text, 0600);
+    if (const auto text = encode_snapshot(rosters); read_file(paths::roster_snapshot()) != text) {
+        write_atomically(paths::roster_snapshot(), text, 0600);
     }
     const std::lock_guard lock(m_reading);
     m_rosters = std::move(rosters);
@@ -131,7 +131,7 @@ Membership::Batch Membership::batch_for(const Pool& pool, People people, NameSer
 Membership::Batch Membership::batch_for(const Cluster& cluster, People people, NameServiceCache& directory) {
     directory.look_up({}, people);
     return {cluster.common_account(), std::move(people), [&cluster](const Person& person, const Roster&) {
-                return Outcome{settle_common_account(cluster, person)};
+                return Outcome{common_account_change(cluster, person)};
             }};
 }
 
@@ -142,7 +142,7 @@ std::vector<Membership::Outcome> Membership::reconcile(const Cluster& cluster, s
     if (only.empty() && !cluster.here.is_backup) {
         follow_site_limits(cluster, *database, stored);
     }
-    const bool is_applying = std::filesystem::exists(paths::unfinished_apply);
+    const bool is_applying = std::filesystem::exists(paths::unfinished_apply());
     const auto allowed = [&](const std::string& roster, const Person& person, const EnrolmentChange& change) {
         return only.empty() ? unasked_change(cluster, roster, person, change, is_applying) : change;
     };
@@ -188,8 +188,8 @@ std::vector<Membership::Outcome> Membership::reconcile(const Cluster& cluster, s
     return outcomes;
 }
 
-std::vector<Membership::Outcome> Membership::settle_one(const Cluster& cluster, const std::string& user,
-                                                        std::vector<Batch> batches) {
+std::vector<Membership::Outcome> Membership::reconcile_one(const Cluster& cluster, const std::string& user,
+                                                           std::vector<Batch> batches) {
     if (std::ranges::any_of(batches, [](const Batch& batch) { return batch.people.empty(); })) {
         throw Error("there is no user called '{}'", printable(user));
     }
@@ -205,15 +205,16 @@ std::vector<Membership::Outcome> Membership::settle_one(const Cluster& cluster, 
     return outcomes;
 }
 
-Membership::Outcome Membership::settle(const Cluster& cluster, const Pool& pool, const std::string& user,
-                                       Person::Request request) {
+Membership::Outcome Membership::reconcile_user(const Cluster& cluster, const Pool& pool, const std::string& user,
+                                               Person::Request request) {
     NameServiceCache directory;
-    return settle_one(cluster, user, {batch_for(pool, {{user, Person{.request = request}}}, directory)}).front();
+    return reconcile_one(cluster, user, {batch_for(pool, {{user, Person{.request = request}}}, directory)}).front();
 }
 
-Membership::Outcome Membership::settle(const Cluster& cluster, const std::string& user, Person::Request request) {
+Membership::Outcome Membership::reconcile_user(const Cluster& cluster, const std::string& user,
+                                               Person::Request request) {
     NameServiceCache directory;
-    return settle_one(cluster, user, {batch_for(cluster, {{user, Person{.request = request}}}, directory)}).front();
+    return reconcile_one(cluster, user, {batch_for(cluster, {{user, Person{.request = request}}}, directory)}).front();
 }
 
 std::vector<Membership::Outcome> Membership::join_all(const Cluster& cluster, const std::string& user) {
@@ -227,14 +228,14 @@ std::vector<Membership::Outcome> Membership::join_all(const Cluster& cluster, co
     if (!cluster.common_account().empty()) {
         batches.push_back(batch_for(cluster, joiner, directory));
     }
-    return settle_one(cluster, user, std::move(batches));
+    return reconcile_one(cluster, user, std::move(batches));
 }
 
-void Membership::settle_all(const Cluster& cluster) {
+void Membership::reconcile_all(const Cluster& cluster) {
     if (!cluster.needs_accounts()) {
         return;
     }
-    const auto snapshot = read_file(paths::cluster_snapshot);
+    const auto snapshot = read_file(paths::cluster_snapshot());
     const People everyone = slurm::load_people(slurm::Database());
     NameServiceCache directory;
     // Someone whose association an admin deleted is known only from the roster.
@@ -250,7 +251,7 @@ void Membership::settle_all(const Cluster& cluster) {
     std::exception_ptr failure; // one project's missing group must not hold up the others
     for (const Pool& pool : cluster.pools) {
         People people = everyone;
-        choose_people_to_settle(pool, people);
+        choose_people_to_reconcile(pool, people);
         try {
             batches.push_back(batch_for(pool, with_roster(std::move(people), pool.policy.pool), directory));
         } catch (const Error&) {
@@ -261,7 +262,7 @@ void Membership::settle_all(const Cluster& cluster) {
         batches.push_back(batch_for(cluster, with_roster(everyone, common), directory));
     }
     // Rounds under a policy that has since been replaced would undo those under the new one.
-    if (const std::lock_guard lock(m_writing); read_file(paths::cluster_snapshot) == snapshot) {
+    if (const std::lock_guard lock(m_writing); read_file(paths::cluster_snapshot()) == snapshot) {
         reconcile(cluster, std::move(batches), {});
     }
     if (failure) {

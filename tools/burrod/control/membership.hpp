@@ -19,15 +19,15 @@ public:
         bool has_jobs = false; ///< In one of the pool's accounts.
     };
 
-    /// Each of these settles one user, and returns once slurmctld would accept their job.
-    Outcome settle(const Cluster& cluster, const Pool& pool, const std::string& user, Person::Request request);
+    /// Each of these reconciles one user, and returns once slurmctld would accept their job.
+    Outcome reconcile_user(const Cluster& cluster, const Pool& pool, const std::string& user, Person::Request request);
     /// The cluster must have a common account.
-    Outcome settle(const Cluster& cluster, const std::string& user, Person::Request request);
+    Outcome reconcile_user(const Cluster& cluster, const std::string& user, Person::Request request);
     /// Enrols the user wherever they may be. Returns an outcome for each pool, and then for the common account.
     std::vector<Outcome> join_all(const Cluster& cluster, const std::string& user);
 
-    /// Settles every enrolled user. While a pool has none, it takes in all who have any account on the cluster.
-    void settle_all(const Cluster& cluster);
+    /// Reconciles every enrolled user. While a pool has none, it takes in all who have any account on the cluster.
+    void reconcile_all(const Cluster& cluster);
 
     /// Of a pool, or of the common account.
     [[nodiscard]] Roster roster(const std::string& name) const;
@@ -48,7 +48,7 @@ private:
     static Batch batch_for(const Cluster& cluster, People people, NameServiceCache& directory);
 
     /// The rounds are for `user` alone. Returns an outcome for each.
-    std::vector<Outcome> settle_one(const Cluster& cluster, const std::string& user, std::vector<Batch> batches);
+    std::vector<Outcome> reconcile_one(const Cluster& cluster, const std::string& user, std::vector<Batch> batches);
     /// `only` names the one user of the rounds, whose failure is thrown. Of many, each failure is logged.
     /// The caller holds m_writing.
     std::vector<Outcome> reconcile(const Cluster& cluster, std::vector<Batch> batches, const Strings& only);

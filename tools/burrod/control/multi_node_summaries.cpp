@@ -36,23 +36,26 @@ void MultiNodeSummaries::add(const std::vector<Measurement>& parts) {
     }
 }
 
-std::vector<Measurement> MultiNodeSummaries::gather(const NodeTexts& jobs) {
-    NodeTexts requests;
-    for (const auto& [node, list] : jobs) {
-        requests[node] = usage_verb + list;
+std::vector<Measurement> MultiNodeSummaries::gather(const ByNode<std::vector<JobId>>& jobs) {
+    ByNode<std::string> requests;
+    for (const auto& [name, list] : jobs) {
+        requests[name] = node::measurements.request(list);
     }
     std::vector<Measurement> found;
     std::set<std::tuple<JobId, std::string, Timestamp>> known;
-    for (const auto& [node, lines] : m_broker.ask(Uid::root, requests)) {
-        for (auto& part : decode_measurements(lines, node)) {
-            known.emplace(part.job, node, part.began);
-            found.push_back(std::move(part));
-        }
+    for (const auto& entry : m_broker.ask(Uid::root, requests)) {
+        try_or_log(entry.first, [&] {
+            for (auto& part : on_node(node::measurements.result(entry.second), entry.first)) {
+                known.emplace(part.job, entry.first, part.began);
+                found.push_back(std::move(part));
+            }
+        });
     }
+
     const std::scoped_lock lock(m_mutex);
     for (const auto& [node, list] : jobs) {
-        for (const auto id : split(list, ' ')) {
-            const auto job = m_jobs.find(JobId{parse_number<std::uint32_t>(id).value_or(0)});
+        for (const JobId id : list) {
+            const auto job = m_jobs.find(id);
             if (job == m_jobs.end()) {
                 continue;
             }
@@ -88,11 +91,11 @@ void MultiNodeSummaries::note_allocations() {
     }
 }
 
-std::map<JobId, MultiNodeSummaries::Job> MultiNodeSummaries::due_jobs() {
+std::map<JobId, MultiNodeSummaries::PartsOfJob> MultiNodeSummaries::due_jobs() {
     const auto present = Clock::now();
     const std::scoped_lock lock(m_mutex);
     std::erase_if(m_jobs, [&](const auto& entry) { return present - entry.second.last_heard > longest_wait; });
-    std::map<JobId, Job> due;
+    std::map<JobId, PartsOfJob> due;
     for (auto& [id, job] : m_jobs) {
         if (job.due <= present) {
             job.due = present + std::min<Clock::duration>((present - job.last_heard) / 4, silence);
@@ -102,8 +105,8 @@ std::map<JobId, MultiNodeSummaries::Job> MultiNodeSummaries::due_jobs() {
     return due;
 }
 
-bool MultiNodeSummaries::summarise(const JobRecord& run, const Job& job, const std::vector<Measurement>& measurements,
-                                   accounting::SummaryWriter& writer) {
+bool MultiNodeSummaries::summarise(const JobRecord& run, const PartsOfJob& job,
+                                   const std::vector<Measurement>& measurements, accounting::SummaryWriter& writer) {
     Parts parts;
     for (const auto& measurement : measurements) {
         add_part(parts, measurement, run);
@@ -123,7 +126,7 @@ bool MultiNodeSummaries::summarise(const JobRecord& run, const Job& job, const s
     return true;
 }
 
-void MultiNodeSummaries::forget(const JobRecord& run, const accounting::Runs& runs) {
+void MultiNodeSummaries::forget(const JobRecord& run, const accounting::RecordedRuns& runs) {
     const std::scoped_lock lock(m_mutex);
     auto& job = m_jobs.at(run.id);
     std::erase_if(job.parts, [&](const auto& entry) { return runs.find(entry.second) == &run; });
@@ -138,7 +141,7 @@ void MultiNodeSummaries::make_pass() {
     }
     std::vector<JobId> ids;
     std::ranges::transform(jobs, std::back_inserter(ids), [](const auto& entry) { return entry.first; });
-    const accounting::Runs runs(ids);
+    const accounting::RecordedRuns runs(ids);
 
     std::map<const JobRecord*, std::vector<Measurement>> ended;
     for (const auto& [id, job] : jobs) {
@@ -151,10 +154,10 @@ void MultiNodeSummaries::make_pass() {
             }
         }
     }
-    NodeTexts lists;
+    ByNode<std::vector<JobId>> lists;
     for (const auto& [run, parts] : ended) {
         for (const auto& node : run->admin_comment.empty() ? slurm::nodes_of(*run) : std::vector<NodeUsage>{}) {
-            lists[node.name] += fmt::format(" {}", raw(run->id));
+            lists[node.name].push_back(run->id);
         }
     }
     for (auto& part : gather(lists)) {

@@ -15,9 +15,9 @@ public:
     /// Takes a node's figures so far, or its last.
     void add(const std::vector<Measurement>& parts);
 
-    /// What each node has on its jobs, which are listed as for usage_verb. Where a node is silent or has forgotten a
+    /// What each node has on its jobs. Where a node is silent or has forgotten a
     /// run, the last that it sent stands in.
-    std::vector<Measurement> gather(const NodeTexts& jobs);
+    std::vector<Measurement> gather(const ByNode<std::vector<JobId>>& jobs);
 
     /// Writes the summaries that are due. For one thread only.
     void make_pass();
@@ -25,7 +25,7 @@ public:
 private:
     using Clock = std::chrono::steady_clock;
 
-    struct Job {
+    struct PartsOfJob {
         std::map<std::pair<std::string, Timestamp>, Measurement> parts; ///< By node and beginning.
         /// By the run's start. slurmctld forgets it when the job is requeued, as it is when a node dies.
         std::map<Timestamp, std::vector<NodeUsage>> allocations;
@@ -36,15 +36,15 @@ private:
 
     void note_allocations();
     /// The jobs that have ended on a node, or whose nodes have all fallen silent.
-    std::map<JobId, Job> due_jobs();
+    std::map<JobId, PartsOfJob> due_jobs();
     /// False while a node is still ending the run.
-    static bool summarise(const accounting::JobRecord& run, const Job& job,
+    static bool summarise(const accounting::JobRecord& run, const PartsOfJob& job,
                           const std::vector<Measurement>& measurements, accounting::SummaryWriter& writer);
-    void forget(const accounting::JobRecord& run, const accounting::Runs& runs);
+    void forget(const accounting::JobRecord& run, const accounting::RecordedRuns& runs);
 
     NodeRequestBroker& m_broker;
     std::mutex m_mutex;
-    std::map<JobId, Job> m_jobs;
+    std::map<JobId, PartsOfJob> m_jobs;
 };
 
 } // namespace burro

@@ -1,22 +1,20 @@
 #include "node_request_broker.hpp"
 
-#include "burro/base/error.hpp"
-
 #include <algorithm>
 #include <set>
 
 namespace burro {
 
-NodeTexts NodeRequestBroker::ask(Uid caller, const NodeTexts& requests) {
-    const auto deadline = Clock::now() + relay::node_patience;
+ByNode<std::string> NodeRequestBroker::ask(Uid caller, const ByNode<std::string>& requests) {
+    const auto deadline = Clock::now() + control::node_patience;
     PendingRequest pending{.caller = caller, .requests = &requests};
     std::unique_lock lock(m_mutex);
     // After a restart, the nodes need a moment to call again.
-    m_joined.wait_until(lock, m_start + relay::node_patience * 2 / 3, [&] {
+    m_joined.wait_until(lock, m_start + control::node_patience * 2 / 3, [&] {
         return std::ranges::all_of(requests, [&](const auto& entry) { return m_channels.contains(entry.first); });
     });
 
-    const Ticket ticket = ++m_last_ticket;
+    const Ticket ticket{++m_last_ticket};
     std::vector<NodeChannel*> asked;
     for (const auto& [node, request] : requests) {
         if (const auto channel = m_channels.find(node);
@@ -38,38 +36,31 @@ NodeTexts NodeRequestBroker::ask(Uid caller, const NodeTexts& requests) {
     return std::move(pending.replies);
 }
 
-Strings NodeRequestBroker::poll_requests(const Strings& request) {
-    if (request.empty()) {
-        throw Error("the node did not give its name");
-    }
-    const auto& node = request.front();
+control::Questions NodeRequestBroker::poll(const std::string& node, const control::Replies& replies) {
     std::unique_lock lock(m_mutex);
     const auto [entry, is_new] = m_channels.try_emplace(node);
     auto& channel = entry->second;
-    channel.present_until = Clock::now() + relay::longest_poll + relay::node_patience;
+    channel.present_until = Clock::now() + control::longest_poll + control::node_patience;
     if (is_new) {
         m_joined.notify_all();
     }
-    for (const auto& [ticket, reply] : relay::paired({request.begin() + 1, request.end()})) {
-        if (const auto question = channel.questions.extract(parse_number<Ticket>(ticket).value_or(0))) {
+    for (const auto& [ticket, reply] : replies) {
+        if (const auto question = channel.questions.extract(ticket)) {
             auto& pending = *question.mapped();
-            if (reply.starts_with(relay::reply_mark)) {
-                pending.replies[node] = reply.substr(1);
-            }
+            pending.replies[node] = reply;
             if (--pending.unanswered == 0) {
                 pending.answered.notify_one();
             }
         }
     }
 
-    channel.asked.wait_for(lock, relay::longest_poll, [&] { return !channel.questions.empty(); });
+    channel.asked.wait_for(lock, control::longest_poll, [&] { return !channel.questions.empty(); });
     // One question a user at a time, so that nobody waits behind another's many.
     std::set<Uid> served;
-    Strings questions;
+    control::Questions questions;
     for (const auto& [ticket, pending] : channel.questions) {
         if (served.insert(pending->caller).second) {
-            questions.insert(questions.end(), {std::to_string(ticket), std::to_string(raw(pending->caller)),
-                                               pending->requests->at(node)});
+            questions.emplace_back(ticket, pending->caller, pending->requests->at(node));
         }
     }
     return questions;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "burro/base/ids.hpp"
-#include "burro/ipc/node_relay.hpp"
+#include "burro/ipc/control_requests.hpp"
 
 #include <condition_variable>
 #include <mutex>
@@ -12,20 +12,20 @@ namespace burro {
 class NodeRequestBroker {
 public:
     /// The replies that came in time. A node that is known to be away costs no waiting.
-    NodeTexts ask(Uid caller, const NodeTexts& requests);
+    ByNode<std::string> ask(Uid caller, const ByNode<std::string>& requests);
 
-    /// Serves relay::poll_requests.
-    Strings poll_requests(const Strings& request);
+    /// Takes the node's replies, and waits for its next questions.
+    control::Questions poll(const std::string& node, const control::Replies& replies);
 
 private:
     using Clock = std::chrono::steady_clock;
-    using Ticket = std::uint64_t;
+    using Ticket = control::Ticket;
 
     /// One call of ask(), on whose stack it lives.
     struct PendingRequest {
         Uid caller{};
-        const NodeTexts* requests = nullptr;
-        NodeTexts replies;
+        const ByNode<std::string>* requests = nullptr;
+        ByNode<std::string> replies;
         std::size_t unanswered = 0;
         std::condition_variable answered;
     };
@@ -42,7 +42,8 @@ private:
     std::condition_variable m_joined;
     const Clock::time_point m_start = Clock::now();
     /// Starts above those of any earlier daemon, whose questions a node may still be answering.
-    Ticket m_last_ticket = static_cast<Ticket>(std::chrono::system_clock::now().time_since_epoch().count());
+    std::uint64_t m_last_ticket =
+        static_cast<std::uint64_t>(std::chrono::system_clock::now().time_since_epoch().count());
 };
 
 } // namespace burro

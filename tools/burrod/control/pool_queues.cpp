@@ -24,7 +24,7 @@ bool PoolQueues::refresh(const Cluster& cluster) {
         view.schedule = schedule_now({.pool = pool, .queue = view.jobs, .now = now(), .owner_limits = limits});
         // Slurm counts neither a job's new reason nor a begin time that has come as a change.
         if (std::ranges::any_of(view.jobs, [](const QueuedJob& job) {
-                return job.state == QueuedJob::State::pending && job.wait != QueuedJob::Wait::held;
+                return job.state == JobState::pending && job.wait != QueuedJob::Wait::held;
             })) {
             m_reload_at = now() + Seconds{2};
         }

@@ -10,7 +10,7 @@ namespace burro {
 class QueueViews {
 public:
     /// Any thread may call it. A host that is no node goes by "".
-    std::string encoded(const std::string& node);
+    QueueView of(const std::string& node);
 
 private:
     std::mutex m_mutex;

@@ -3,8 +3,6 @@
 #include "burro/host/log.hpp"
 #include "burro/ipc/event_counter.hpp"
 #include "burro/policy/reclaim.hpp"
-#include "burro/slurm/nodes.hpp"
-#include "burro/slurm/queue.hpp"
 
 #include <algorithm>
 
@@ -20,8 +18,7 @@ const char* what_it_borrows(const QueuedJob& victim) {
 /// Whether Slurm has tried the job, and found it within all of its limits. While GPUs are short, Slurm may hold all of
 /// the node's against the limit of a job with --gpus, so there the schedule's own count decides.
 bool lacks_only_resources(const QueuedJob& job) {
-    return job.wait == QueuedJob::Wait::resources ||
-           (job.wait == QueuedJob::Wait::owner_limit && job.reason.find("GRES") != std::string::npos);
+    return job.wait == QueuedJob::Wait::resources || job.wait == QueuedJob::Wait::owner_gpu_limit;
 }
 
 std::string fate_of(const QueuedJob& victim) {
@@ -29,45 +26,45 @@ std::string fate_of(const QueuedJob& victim) {
                               : "The job cannot be requeued, so it is cancelled.";
 }
 
-void evict(const Pool& pool, const QueuedJob& victim, const QueuedJob& claimant) {
-    const bool requeued =
-        slurm::evict(victim, pool.machine.name,
-                     fmt::format("a member of the project needs this job's {}, which external jobs only borrow. {}",
-                                 what_it_borrows(victim), fate_of(victim)));
+} // namespace
+
+void Reclaimer::evict(const Pool& pool, const QueuedJob& victim, const QueuedJob& claimant) {
+    const bool requeued = m_slurmctld.evict(
+        victim, pool.machine.name,
+        fmt::format("a member of the project needs this job's {}, which external jobs only borrow. {}",
+                    what_it_borrows(victim), fate_of(victim)));
     count_one(requeued ? EventCounter::requeued_for_gpu : EventCounter::cancelled_for_gpu);
     log("{} job {} to free its {} for job {}", requeued ? "requeued" : "cancelled", raw(victim.id),
         what_it_borrows(victim), claimant.label);
 }
 
-} // namespace
-
-Reclaimer::Notice Reclaimer::give_notice(const Pool& pool, const QueuedJob& victim) {
-    Notice notice{.given = now(), .is_requeueable = victim.requeueable};
+Reclaimer::Notice Reclaimer::give_notice(const Pool& pool, const QueuedJob& victim, Timestamp now) {
+    Notice notice{.grace_ends = now + pool.policy.gpu.reclaim_grace, .is_requeueable = victim.requeueable};
     // A job that cannot be asked or told must still give way.
     const auto subject = fmt::format("job {}", raw(victim.id));
     try_or_log(subject, [&] {
         const bool has_own = !victim.comment.empty() && !victim.comment.starts_with(slurm::warning_question);
-        notice.warning = slurm::warning_of(victim, has_own               ? victim.comment
-                                                   : victim.gpus.empty() ? memory_reclaim_comment
-                                                                         : gpu_reclaim_comment);
+        notice.warning = m_slurmctld.warning_of(victim, has_own               ? victim.comment
+                                                        : victim.gpus.empty() ? memory_reclaim_comment
+                                                                              : gpu_reclaim_comment);
     });
     const Seconds ahead = notice.time_to_save = notice.warning ? std::min(notice.warning->ahead, longest_warning) : 0s;
     if (const Seconds left = pool.policy.gpu.reclaim_grace + ahead; left > 0s) {
         try_or_log(subject, [&] {
-            slurm::tell(
+            m_slurmctld.tell(
                 victim.id, pool.machine.name,
                 fmt::format(
                     "a member of the project is waiting for this job's {}. Unless that changes, the job will be "
                     "stopped in {}{}.{}",
-                    what_it_borrows(victim), spoken(left), victim.requeueable ? " and requeued" : "",
-                    ahead > 0s ? fmt::format(" It gets its own signal {} before that.", spoken(ahead)) : ""));
+                    what_it_borrows(victim), human_duration(left), victim.requeueable ? " and requeued" : "",
+                    ahead > 0s ? fmt::format(" It gets its own signal {} before that.", human_duration(ahead)) : ""));
         });
     }
     return notice;
 }
 
 /// A job that ends at its signal has not finished its work, whether or not it is still a victim.
-void Reclaimer::follow_up(const Queue& queue, const Jobs& victims) {
+void Reclaimer::follow_up(const Queue& queue, const Jobs& victims, Timestamp now) {
     std::erase_if(m_notices, [&](const auto& entry) {
         const auto& [id, notice] = entry;
         if (std::ranges::count(victims, id, &QueuedJob::id) > 0) {
@@ -77,10 +74,10 @@ void Reclaimer::follow_up(const Queue& queue, const Jobs& victims) {
             return true;
         }
         const auto job = std::ranges::find(queue, id, &QueuedJob::id);
-        if (job != queue.end() && job->state != QueuedJob::State::pending) {
-            return job->holds_resources() && now() > *notice.warned + notice.time_to_save + longest_warning;
+        if (job != queue.end() && job->state != JobState::pending) {
+            return job->holds_resources() && now > *notice.warned + notice.time_to_save + longest_warning;
         }
-        if (job != queue.end() || (notice.is_requeueable && slurm::requeue_if_ended(id))) {
+        if (job != queue.end() || (notice.is_requeueable && m_slurmctld.requeue_if_ended(id))) {
             count_one(EventCounter::requeued_for_gpu);
             log("job {} is requeued after its own signal", raw(id));
         }
@@ -88,46 +85,49 @@ void Reclaimer::follow_up(const Queue& queue, const Jobs& victims) {
     });
 }
 
-void Reclaimer::act(const Cluster& cluster, const Pool& pool, bool has_claim) {
-    if (!has_claim && m_notices.empty() && (m_claims.is_empty() || now() < m_last_look + 2s)) {
+void Reclaimer::warn(const Pool& pool, const QueuedJob& victim, Notice& notice, Timestamp now) {
+    const bool is_first_warning = !notice.warned;
+    notice.warned = notice.warned.value_or(now);
+    try_or_log(fmt::format("job {}", raw(victim.id)), [&] {
+        if (victim.state == JobState::suspended) {
+            m_slurmctld.wake(victim.id, pool.machine.name);
+        }
+        if (is_first_warning) {
+            m_slurmctld.send(*notice.warning, victim.id);
+        }
+    });
+}
+
+void Reclaimer::act(const Cluster& cluster, const Pool& pool, bool has_claim, Timestamp now) {
+    if (!has_claim && m_notices.empty() && (m_claims.is_empty() || now < m_last_look + 2s)) {
         return;
     }
-    m_last_look = now();
-    const Queue queue = queues_by_pool({pool}, slurm::load_queue(cluster)).at(pool.policy.pool);
-    const Schedule schedule = schedule_now(slurm::load_pool_state(pool, queue));
+    m_last_look = now;
+    const Queue queue = queues_by_pool({pool}, m_slurmctld.queue(cluster)).at(pool.policy.pool);
+    const PoolState state = m_slurmctld.state_of(pool, queue);
+    const Schedule schedule = schedule_now(state);
     m_claims.update(pool, queue);
     const QueuedJob* claimant = schedule.claimant ? schedule.claimant->job : nullptr;
     const bool is_due =
         claimant != nullptr && lacks_only_resources(*claimant) && m_claims.allows(*claimant, schedule.victims);
     const Jobs victims = is_due ? schedule.victims : Jobs{};
-    follow_up(queue, victims);
+    follow_up(queue, victims, state.now);
 
+    // The member needs all of them gone, so each may run until the last has had its time.
     Timestamp end_at;
     for (const auto* victim : victims) {
         if (!m_notices.contains(victim->id)) {
-            m_notices[victim->id] = give_notice(pool, *victim);
+            m_notices[victim->id] = give_notice(pool, *victim, state.now);
         }
         Notice& notice = m_notices[victim->id];
-        const Timestamp warn_at = notice.given + pool.policy.gpu.reclaim_grace;
-        end_at = std::max(end_at, notice.warned.value_or(notice.warning ? std::max(warn_at, now()) : warn_at) +
-                                      notice.time_to_save);
-        if (!notice.warning || now() < warn_at) {
-            continue;
+        end_at = std::max(end_at, notice.earliest_end(state.now));
+        if (notice.warning && state.now >= notice.grace_ends) {
+            m_claims.record(*claimant, victims, state.now);
+            warn(pool, *victim, notice, state.now);
         }
-        m_claims.record(*claimant, victims);
-        const bool is_first_warning = !notice.warned;
-        notice.warned = notice.warned.value_or(now());
-        try_or_log(fmt::format("job {}", raw(victim->id)), [&] {
-            if (victim->state == QueuedJob::State::suspended) {
-                slurm::wake(victim->id, pool.machine.name);
-            }
-            if (is_first_warning) {
-                slurm::send(*notice.warning, victim->id);
-            }
-        });
     }
-    for (const auto* victim : now() >= end_at ? victims : Jobs{}) {
-        m_claims.record(*claimant, victims);
+    for (const auto* victim : state.now >= end_at ? victims : Jobs{}) {
+        m_claims.record(*claimant, victims, state.now);
         evict(pool, *victim, *claimant);
         m_notices.erase(victim->id);
     }

@@ -1,170 +1,50 @@
 #include "requests.hpp"
 
 #include "burro/host/users.hpp"
-#include "burro/ipc/control_client.hpp"
 #include "burro/ipc/published.hpp"
-#include "burro/monitoring/history.hpp"
-#include "burro/policy/admission.hpp"
-#include "history.hpp"
-
-#include <algorithm>
+#include "job_requests.hpp"
+#include "member_requests.hpp"
 
 namespace burro {
 namespace {
 
-std::string name_of(Uid uid) {
-    const auto user = find_user(uid);
-    if (!user) {
-        throw Error("the name service knows no user with uid {}", raw(uid));
-    }
-    return user->name;
-}
+constexpr Access daemons{"root and SlurmUser",
+                         [](Uid caller) { return caller == Uid::root || caller == current_uid(); }};
 
-std::string_view word_for(UserClass user) {
-    return user == UserClass::member ? control::is_member : control::is_external;
-}
-
-std::string enrol(Membership& membership, const Cluster& cluster, Uid caller) {
-    const std::string name = name_of(caller);
-    if (!cluster.needs_accounts()) {
-        return fmt::format("{} needs no account here, and may submit jobs now.", name);
+/// `burrod control` also runs on pools' nodes, which must not write accounts.
+Cluster controlled_cluster() {
+    Cluster cluster = applied_cluster();
+    if (!cluster.here.is_controller) {
+        throw Error("only the controller, {}, takes that request", cluster.controller);
     }
-    Strings lines;
-    const auto tell = [&](const EnrolmentChange& change, std::string_view user_class_in, const std::string& account) {
-        lines.push_back(fmt::format("{} is {} enrolled{}, in the account {}.", name,
-                                    change.add.empty() ? "already" : "now", user_class_in, account));
-    };
-    const auto outcomes = membership.join_all(cluster, name);
-    for (std::size_t i = 0; i < cluster.pools.size(); ++i) {
-        const Pool& pool = cluster.pools[i];
-        if (const auto& change = outcomes.at(i).change; change.user_class) {
-            const char* user_class_in = !pool.has_external_users()               ? ""
-                                        : change.user_class == UserClass::member ? " as a member of the project"
-                                                                                 : " as an external user";
-            tell(change, user_class_in, pool.account(*change.user_class));
-        }
-    }
-    const bool is_in_no_pool = lines.empty() && !cluster.pools.empty();
-    if (!cluster.common_account().empty()) {
-        const auto& change = outcomes.back().change;
-        if (!change.add.empty()) {
-            tell(change, "", change.add);
-        } else if (change.user_class && lines.empty()) {
-            lines.push_back(fmt::format("{} is already enrolled.", name));
-        }
-    }
-    if (lines.empty()) {
-        throw Error("you have no Slurm account here. {}", how_to_enrol(cluster.pools.at(0).policy));
-    }
-    if (is_in_no_pool && cluster.is_all_pools()) {
-        lines.push_back(how_to_enrol(cluster.pools.front().policy));
-    }
-    return join(lines, "\n");
-}
-
-std::vector<const Pool*> pools_headed_by(const Cluster& cluster, Uid caller, std::string_view action) {
-    if (cluster.pools.empty()) {
-        throw Error("this cluster has no pool, and so no members");
-    }
-    const std::string name = caller == Uid::root ? "" : name_of(caller);
-    std::vector<const Pool*> pools;
-    Strings heads;
-    for (const Pool& pool : cluster.pools) {
-        std::ranges::copy(pool.policy.project.heads, std::back_inserter(heads));
-        if (caller == Uid::root || contains(pool.policy.project.heads, name)) {
-            pools.push_back(&pool);
-        }
-    }
-    if (pools.empty()) {
-        throw Error("only root{} may {}", heads.empty() ? "" : " and the project's heads (" + join(heads, ", ") + ")",
-                    action);
-    }
-    return pools;
-}
-
-/// `who` is USER, or POOL/USER for someone who heads several pools.
-std::string change_member(Membership& membership, const Cluster& cluster, Uid caller, const std::string& who,
-                          bool add) {
-    if (cluster.policy.profile == Profile::open_project) {
-        throw Error("Unix groups decide who is a member here{}. Change the group; Slurm follows within a minute.",
-                    cluster.pools.size() == 1 ? " (" + join(cluster.pools.front().policy.project.groups, ", ") + ")"
-                                              : "");
-    }
-    if (cluster.policy.profile == Profile::public_machine) {
-        throw Error("this is a public machine, which has no members. Anyone gets an account by running `slurm_addme`.");
-    }
-    auto pools = pools_headed_by(cluster, caller, "add or remove members");
-    const std::string name = who.substr(who.find('/') + 1);
-    const std::string example = pools.front()->policy.pool + '/' + printable(name);
-    std::erase_if(pools, [&](const Pool* pool) { return name != who && who != pool->policy.pool + '/' + name; });
-    if (pools.size() != 1) {
-        throw Error("name one of your pools before the user, as in {}", example);
-    }
-    const auto [change, has_jobs] =
-        membership.settle(cluster, *pools.front(), name, add ? Person::Request::admit : Person::Request::leave);
-    if (add) {
-        if (!cluster.common_account().empty()) {
-            membership.settle(cluster, name, Person::Request::none);
-        }
-        return fmt::format("{} is {} a member.", name, change.add.empty() ? "already" : "now");
-    }
-    if (has_jobs) {
-        throw Error("{0} still has jobs, which would be lost. Try again when they have ended or were cancelled "
-                    "(`squeue -u {0}`).",
-                    name);
-    }
-    return fmt::format("{} is {} a member.", name, change.remove.empty() ? "not" : "no longer");
-}
-
-std::string list_users(const Membership& membership, const Cluster& cluster, Uid caller) {
-    std::string lines;
-    for (const Pool* pool : pools_headed_by(cluster, caller, "list the users")) {
-        const std::string prefix = cluster.pools.size() > 1 ? pool->policy.pool + '/' : "";
-        for (const auto& [uid, user_class] : membership.roster(pool->policy.pool)) {
-            lines += fmt::format("{}{} {}\n", prefix, membership.name_of(uid), word_for(user_class));
-        }
-    }
-    return lines;
-}
-
-std::string classes_in_pools(const Membership& membership, Uid caller) {
-    std::string lines;
-    for (const auto& [name, user_class] : membership.classes_of(caller)) {
-        lines += fmt::format("{} {}\n", name, word_for(user_class));
-    }
-    return lines;
+    return cluster;
 }
 
 } // namespace
 
-std::string answer_request(Membership& membership, Uid caller, const std::string& request) {
-    const auto space = std::min(request.find(' '), request.size());
-    const std::string verb = request.substr(0, space);
-    const std::string operand = request.substr(std::min(space + 1, request.size()));
-    if (request == control::who_am_i) {
-        return classes_in_pools(membership, caller);
-    }
-    const Cluster cluster = applied_cluster();
-    if (!cluster.here.is_controller) {
-        throw Error("only the controller, {}, takes that request", cluster.controller);
-    }
-    if (verb == history_request) {
-        return answer_history(caller, operand);
-    }
-    if (request == control::enrol) {
-        return enrol(membership, cluster, caller);
-    }
-    if ((verb == control::add_member || verb == control::remove_member) && !operand.empty()) {
-        return change_member(membership, cluster, caller, operand, verb == control::add_member);
-    }
-    if (request == control::list_users) {
-        return list_users(membership, cluster, caller);
-    }
-    if (request == control::settle && caller == Uid::root) {
-        membership.settle_all(cluster);
-        return "";
-    }
-    throw Error("burrod does not take that request from you");
+Service control_service(ControlState& state) {
+    Membership& members = state.membership;
+    // clang-format off
+    return {
+        {control::who_am_i,      anyone,    [&](Uid caller, Nothing) { return members.classes_of(caller); }},
+        {control::enrol,         anyone,    [&](Uid caller, Nothing) { return enrol(members, controlled_cluster(), caller); }},
+        // These three act only on the pools that the caller heads.
+        {control::list_users,    anyone,    [&](Uid caller, Nothing) { return list_users(members, controlled_cluster(), caller); }},
+        {control::add_member,    anyone,    [&](Uid caller, const auto& who) { return change_member(members, controlled_cluster(), caller, who, true); }},
+        {control::remove_member, anyone,    [&](Uid caller, const auto& who) { return change_member(members, controlled_cluster(), caller, who, false); }},
+        {control::reconcile,     root_only, [&](Uid, Nothing) { members.reconcile_all(controlled_cluster()); }},
+
+        {control::history,       anyone,    history_for},
+        {control::measurements,  anyone,    [&](Uid caller, const auto& jobs) { return measurements_for(caller, state.summaries, jobs); }},
+        {control::report,        anyone,    [&](Uid caller, const auto& job) { return report_for(caller, state.summaries, job); }},
+        {control::forward,       anyone,    [&](Uid caller, const auto& requests) { return state.broker.ask(caller, requests); }},
+
+        {control::has_claim,     daemons,   [&](Uid, const auto& pool) { return state.queues.of(pool)->schedule.claimant.has_value(); }},
+        {control::queue_view,    daemons,   [&](Uid, const auto& node) { return state.queue_views.of(node); }},
+        {control::poll,          root_only, [&](Uid, const auto& from) { return state.broker.poll(from.first, from.second); }},
+        {control::add_parts,     root_only, [&](Uid, const auto& parts) { state.summaries.add(parts); }},
+    };
+    // clang-format on
 }
 
 } // namespace burro

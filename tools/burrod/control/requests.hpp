@@ -1,10 +1,23 @@
 #pragma once
 
+#include "burro/ipc/service.hpp"
 #include "membership.hpp"
+#include "multi_node_summaries.hpp"
+#include "pool_queues.hpp"
+#include "queue_views.hpp"
 
 namespace burro {
 
-/// Answers one of the requests in control_client.hpp. A refusal is thrown as Error.
-std::string answer_request(Membership& membership, Uid caller, const std::string& request);
+/// What `burrod control`'s tasks and requests share.
+struct ControlState {
+    Membership membership;
+    PoolQueues queues;
+    QueueViews queue_views;
+    NodeRequestBroker broker;
+    MultiNodeSummaries summaries{broker};
+};
+
+/// For the local socket and for the cluster's port.
+Service control_service(ControlState& state);
 
 } // namespace burro

@@ -36,7 +36,7 @@ std::string encode(const LimitsByUser& users) {
 } // namespace
 
 void follow_site_limits(const Cluster& cluster, const slurm::Database& database, const People& people) {
-    const std::string text = read_file(paths::site_limits).value_or("");
+    const std::string text = read_file(paths::site_limits()).value_or("");
     LimitsByUser known = decode(text);
     std::erase_if(known, [&](const auto& entry) { return !people.contains(entry.first); });
     for (const auto& [name, person] : people) {
@@ -53,7 +53,7 @@ void follow_site_limits(const Cluster& cluster, const slurm::Database& database,
         });
     }
     if (encode(known) != text) {
-        write_atomically(paths::site_limits, encode(known), 0600);
+        write_atomically(paths::site_limits(), encode(known), 0600);
     }
 }
 

@@ -1,6 +1,6 @@
 #include "controller_link.hpp"
 
-#include "burro/ipc/node_relay.hpp"
+#include "burro/ipc/control_requests.hpp"
 #include "burro/ipc/periodic_tasks.hpp"
 #include "burro/measure/node_client.hpp"
 #include "waited_runs.hpp"
@@ -12,28 +12,18 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Leaves room for the rest of the request that carries the replies.
-constexpr std::size_t reply_room = request_limit - 65'536;
+/// Leaves room for quoting them in the request that carries the replies.
+constexpr std::size_t reply_room = request_limit / 2;
 
 bool is_node(const Cluster& cluster) {
     return cluster.control_port() && !cluster.here.node.empty();
 }
 
-/// Empty for a refusal.
-std::string reply_to(const RequestHandler& handler, const std::string& caller, const std::string& question) {
-    try {
-        auto reply = relay::reply_mark + handler(Uid{parse_number<std::uint32_t>(caller).value()}, question);
-        return reply.size() < reply_room ? reply : "";
-    } catch (const std::exception&) {
-        return {};
-    }
-}
-
 /// Outlasts a restart of `burrod control`, which takes a node that is slow to call again for lost.
-Strings wait_for_questions(const Strings& request) {
+control::Questions wait_for_questions(const std::string& node, const control::Replies& replies) {
     for (int attempts_left = 25;; --attempts_left) {
         try {
-            return relay::call(relay::poll_requests, request, relay::longest_poll);
+            return control::ask_primary(control::poll, {node, replies}, control::longest_poll + control::node_patience);
         } catch (const Unreachable&) {
             if (attempts_left == 0) {
                 throw;
@@ -44,19 +34,17 @@ Strings wait_for_questions(const Strings& request) {
 }
 
 /// Each call brings the replies to the last one's questions. Returns only by an exception.
-void poll_requests(const std::string& node, const RequestHandler& handler) {
-    Strings request{node};
-    for (;;) {
-        const auto questions = wait_for_questions(request);
-        request = {node};
+void poll_requests(const std::string& node, const Service& service) {
+    for (control::Replies replies;;) {
         std::size_t size = 0;
-        for (std::size_t i = 2; i < questions.size(); i += 3) {
-            auto reply = reply_to(handler, questions[i - 1], questions[i]);
+        for (const auto& [ticket, caller, request] : wait_for_questions(node, std::exchange(replies, {}))) {
+            std::string reply = answer(service, caller, request);
+            reply = reply.size() < reply_room ? std::move(reply) : failure_reply("the reply is too large");
             size += reply.size();
             if (size >= reply_room) {
                 break; // The rest are asked again.
             }
-            request.insert(request.end(), {questions[i - 2], std::move(reply)});
+            replies[ticket] = std::move(reply);
         }
     }
 }
@@ -74,7 +62,7 @@ public:
 
     void operator()(const Cluster& cluster) {
         const auto waited = waited_runs();
-        m_keeper.tend(waited);
+        m_keeper.update(waited);
         if (!is_node(cluster)) {
             return;
         }
@@ -102,10 +90,10 @@ private:
 
 } // namespace
 
-void join_cluster(PeriodicTasks& tasks, const RequestHandler& handler, Sampler& sampler, Spool& spool) {
+void join_cluster(PeriodicTasks& tasks, const Service& service, Sampler& sampler, Spool& spool) {
     tasks.add_unwatched("questions from other hosts", 200ms, [&](const Cluster& cluster) {
         if (is_node(cluster)) {
-            poll_requests(cluster.here.node, handler);
+            poll_requests(cluster.here.node, service);
         }
     });
     tasks.add("jobs on several nodes", 500ms, Reporter(sampler, spool));

@@ -1,13 +1,13 @@
 #pragma once
 
 #include "burro/ipc/periodic_tasks.hpp"
-#include "burro/ipc/socket.hpp"
+#include "burro/ipc/service.hpp"
 #include "sampler.hpp"
 
 namespace burro {
 
-/// On a node of a cluster, lets `handler` answer other hosts' questions, and keeps `burrod control` informed of runs on
+/// On a node of a cluster, lets `service` answer other hosts' questions, and keeps `burrod control` informed of runs on
 /// several nodes.
-void join_cluster(PeriodicTasks& tasks, const RequestHandler& handler, Sampler& sampler, Spool& spool);
+void join_cluster(PeriodicTasks& tasks, const Service& service, Sampler& sampler, Spool& spool);
 
 } // namespace burro

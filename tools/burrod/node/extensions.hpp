@@ -1,6 +1,7 @@
 #pragma once
 
 #include "burro/policy/weights.hpp"
+#include "burro/slurm/controller.hpp"
 
 #include <functional>
 
@@ -10,28 +11,29 @@ namespace burro {
 /// holds across restarts and a requeued job starts again with the limit that it asked for.
 class Extensions {
 public:
-    Extensions();
+    explicit Extensions(slurm::Slurmctld& slurmctld);
 
-    void add_loss(const Pool& pool, const QueuedJob& job, FractionalSeconds lost);
+    void add_loss(const Pool& pool, const QueuedJob& job, FractionalSeconds lost, Timestamp now);
 
-    /// Settles the jobs that no longer run here.
+    /// Forgets the jobs that no longer run here. A requeued one gets back the limit that it asked for.
     void close_ended(const std::function<bool(JobId)>& is_followed);
 
 private:
-    struct Account {
+    struct Grant {
         Timestamp started;
         Minutes granted{};
         FractionalSeconds lost{};
-        std::chrono::steady_clock::time_point next_request; ///< Spares slurmctld when nothing can be done.
+        Timestamp next_request; ///< Spares slurmctld when nothing can be done.
     };
 
     void save() const;
     /// While one does, no external job keeps its memory for longer than it could so far.
-    bool member_needs_memory(const Pool& pool);
+    bool member_needs_memory(const Pool& pool, Timestamp now);
 
-    std::map<JobId, Account> m_accounts;
+    slurm::Slurmctld& m_slurmctld;
+    std::map<JobId, Grant> m_grants;
     bool m_member_needs_memory = false;
-    std::chrono::steady_clock::time_point m_next_look;
+    Timestamp m_next_look;
 };
 
 } // namespace burro

@@ -1,9 +1,11 @@
 #include "gpu_monitor.hpp"
 
 #include "burro/host/log.hpp"
+#include "burro/ipc/message.hpp"
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -26,7 +28,7 @@ constexpr auto load_window = 15s;
 void GpuMonitor::keep_running(bool wanted) {
     if (m_child != 0 && (!wanted || instant() - m_last_heard > longest_silence)) {
         if (wanted) {
-            log("NVML has not answered for {}; starting it again", spoken(longest_silence));
+            log("NVML has not answered for {}; starting it again", human_duration(longest_silence));
         }
         stop();
     }
@@ -41,7 +43,7 @@ void GpuMonitor::keep_running(bool wanted) {
 
 void GpuMonitor::start() {
     std::array<int, 2> ends{};
-    if (::pipe2(ends.data(), O_CLOEXEC) != 0) {
+    if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
         return;
     }
     Fd reader(ends[0]);
@@ -50,9 +52,9 @@ void GpuMonitor::start() {
     ::posix_spawn_file_actions_init(&actions);
     ::posix_spawn_file_actions_adddup2(&actions, writer.get(), STDOUT_FILENO);
     std::array<char*, 3> arguments{const_cast<char*>("burrod"), const_cast<char*>("gpu-reader"), nullptr};
-    // This very program, even after an upgrade, because the readings come as plain bytes.
+    // This very program, even after an upgrade has replaced its file.
     if (::posix_spawn(&m_child, "/proc/self/exe", &actions, nullptr, arguments.data(), environ) == 0) {
-        m_pipe = std::move(reader);
+        m_socket = std::move(reader);
         m_last_heard = instant();
     }
     ::posix_spawn_file_actions_destroy(&actions);
@@ -62,25 +64,26 @@ void GpuMonitor::stop() {
     ::kill(m_child, SIGKILL);
     // A process that is stuck in the driver may take long to die.
     std::thread([child = std::exchange(m_child, 0)] { ::waitpid(child, nullptr, 0); }).detach();
-    m_pipe = Fd();
+    m_socket = Fd();
 }
 
 std::vector<GpuReading> GpuMonitor::take_readings() {
-    std::vector<GpuSample> samples(64);
-    const auto size = ::read(m_pipe.get(), samples.data(), samples.size() * sizeof(GpuSample));
+    std::vector<char> buffer(65'536);
+    const auto size = ::read(m_socket.get(), buffer.data(), buffer.size());
     if (size <= 0) {
         stop();
         return {};
     }
     m_last_heard = instant();
     m_silent_starts = 0;
-    samples.resize(static_cast<std::size_t>(size) / sizeof(GpuSample));
     std::vector<GpuReading> readings;
-    for (const auto& sample : samples) {
-        readings.push_back(sample.reading);
-        Recent& recent = m_recent[sample.reading.minor];
-        recent.last = sample;
-        recent.readings.emplace_back(m_last_heard, sample.reading);
+    for (const auto& [status, busy, span] :
+         result_in({buffer.data(), static_cast<std::size_t>(size)}).get<std::vector<GpuMessage>>()) {
+        readings.push_back({status.minor, FractionalSeconds{span}, FractionalSeconds{busy},
+                            status.used.value_or(Bytes{}), status.total.value_or(Bytes{})});
+        Recent& recent = m_recent[status.minor];
+        recent.last = status;
+        recent.readings.emplace_back(m_last_heard, readings.back());
         while (recent.readings.front().first < m_last_heard - load_window) {
             recent.readings.pop_front();
         }
@@ -91,18 +94,8 @@ std::vector<GpuReading> GpuMonitor::take_readings() {
 std::vector<GpuStatus> GpuMonitor::gpus() const {
     std::vector<GpuStatus> gpus;
     for (const auto& [minor, recent] : m_recent) {
-        const GpuSample& last = recent.last;
-        const bool tells_memory = last.reading.total > Bytes{};
         if (instant() - recent.readings.back().first < load_window) {
-            gpus.push_back({.minor = minor,
-                            .ordinal = last.ordinal,
-                            .uuid = last.uuid.text(),
-                            .model = last.model.text(),
-                            .load = load_since(minor, {}),
-                            .used = tells_memory ? std::optional(last.reading.used) : std::nullopt,
-                            .total = tells_memory ? std::optional(last.reading.total) : std::nullopt,
-                            .celsius = last.celsius,
-                            .milliwatts = last.milliwatts});
+            gpus.emplace_back(recent.last).load = load_since(minor, {});
         }
     }
     return gpus;

@@ -8,15 +8,8 @@
 
 namespace burro {
 
-/// What `burrod gpu-reader` writes, as plain bytes.
-struct GpuSample {
-    GpuReading reading;
-    unsigned ordinal = 0;
-    ShortText uuid;
-    ShortText model;
-    std::optional<unsigned> celsius;
-    std::optional<unsigned> milliwatts;
-};
+/// Each of `burrod gpu-reader`'s messages has a GPU's status, and how many of so many seconds it was busy.
+using GpuMessage = std::tuple<GpuStatus, double, double>;
 
 /// Runs `burrod gpu-reader` while GPUs are of interest. NVML can hang or crash with a faulty card, and keeps the
 /// driver loaded, so it stays out of the daemon.
@@ -26,7 +19,7 @@ public:
     void keep_running(bool wanted);
 
     /// Readable when there are readings to take; -1 with no child.
-    [[nodiscard]] int descriptor() const { return m_pipe.get(); }
+    [[nodiscard]] int descriptor() const { return m_socket.get(); }
     std::vector<GpuReading> take_readings();
 
     /// Those that have been heard of lately.
@@ -36,7 +29,7 @@ public:
 
 private:
     struct Recent {
-        GpuSample last;
+        GpuStatus last;
         std::deque<std::pair<Instant, GpuReading>> readings;
     };
 
@@ -44,7 +37,7 @@ private:
     void stop();
 
     pid_t m_child = 0;
-    Fd m_pipe;
+    Fd m_socket;
     Instant m_last_heard;
     Instant m_next_start;
     int m_silent_starts = 0;

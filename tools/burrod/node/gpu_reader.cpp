@@ -1,6 +1,7 @@
 // NVML, loaded at run time: NVIDIA's library comes with its driver, and its header is not needed to build.
 
 #include "burro/base/error.hpp"
+#include "burro/ipc/message.hpp"
 #include "gpu_monitor.hpp"
 #include "node.hpp"
 
@@ -60,24 +61,30 @@ private:
 class NvmlGpu {
 public:
     NvmlGpu(const Nvml& nvml, Device device, unsigned minor, unsigned ordinal)
-        : m_nvml(nvml), m_device(device), m_minor(minor),
-          m_sample{.ordinal = ordinal, .uuid = text("nvmlDeviceGetUUID"), .model = text("nvmlDeviceGetName")} {}
+        : m_nvml(nvml), m_device(device), m_status{.minor = minor,
+                                                   .ordinal = ordinal,
+                                                   .uuid = text("nvmlDeviceGetUUID"),
+                                                   .model = text("nvmlDeviceGetName")} {}
 
-    const GpuSample& sample() {
-        m_sample.reading = read();
-        if (instant() >= m_next_sensors) {
-            m_next_sensors = instant() + Seconds{5};
-            m_sample.celsius = number("nvmlDeviceGetTemperature", die_sensor);
-            m_sample.milliwatts = number("nvmlDeviceGetPowerUsage");
+    GpuMessage sample() {
+        const auto when = instant();
+        const auto busy = busy_share(when);
+        const double span =
+            busy ? std::min<FractionalSeconds>(when - std::exchange(m_covered_until, when), Seconds{10}).count() : 0;
+        read_memory();
+        if (when >= m_next_sensors) {
+            m_next_sensors = when + Seconds{5};
+            m_status.celsius = number("nvmlDeviceGetTemperature", die_sensor);
+            m_status.milliwatts = number("nvmlDeviceGetPowerUsage");
         }
-        return m_sample;
+        return {m_status, span * busy.value_or(0), span};
     }
 
 private:
-    [[nodiscard]] ShortText text(const char* function) const {
+    [[nodiscard]] std::string text(const char* function) const {
         std::array<char, 97> buffer{};
         m_nvml.call(function, m_device, buffer.data(), static_cast<unsigned>(buffer.size() - 1));
-        return ShortText(buffer.data());
+        return buffer.data();
     }
 
     template <typename... Arguments>
@@ -86,23 +93,17 @@ private:
         return m_nvml.call(function, m_device, arguments..., &value) == success ? std::optional(value) : std::nullopt;
     }
 
-    GpuReading read() {
-        GpuReading reading{.minor = m_minor};
-        const auto when = instant();
-        if (const auto busy = busy_share(when)) {
-            reading.span = std::min<FractionalSeconds>(when - m_covered_until, Seconds{10});
-            reading.busy = reading.span * *busy;
-            m_covered_until = when;
-        }
+    void read_memory() {
         // The older call counts what the driver reserves for itself as used.
         if (MemoryV2 memory; m_nvml.call("nvmlDeviceGetMemoryInfo_v2", m_device, &memory) == success) {
-            reading.used = {memory.used};
-            reading.total = {memory.total};
+            m_status.used = Bytes{memory.used};
+            m_status.total = Bytes{memory.total};
         } else if (Memory old{}; m_nvml.call("nvmlDeviceGetMemoryInfo", m_device, &old) == success) {
-            reading.used = {old.used};
-            reading.total = {old.total};
+            m_status.used = Bytes{old.used};
+            m_status.total = Bytes{old.total};
+        } else {
+            m_status.used = m_status.total = std::nullopt;
         }
-        return reading;
     }
 
     /// The driver's own samples cover all the time since the last call, so no rhythm in the load can hide in between.
@@ -137,8 +138,7 @@ private:
 
     const Nvml& m_nvml;
     Device m_device;
-    unsigned m_minor;
-    GpuSample m_sample;
+    GpuStatus m_status;
     Instant m_next_sensors;
     Instant m_covered_until = instant();
     Instant m_last_fresh = instant();
@@ -163,18 +163,18 @@ void run_gpu_reader() {
         }
     }
     if (gpus.empty()) {
-        throw Error("GPU use is unknown: NVML finds no card");
+        throw Error("GPU use is unknown: NVML finds no GPU");
     }
     // Random pauses cannot fall into step with a periodic load.
     std::minstd_rand random(std::random_device{}());
     std::uniform_int_distribution pause(200, 800);
     for (;;) {
         std::this_thread::sleep_for(std::chrono::milliseconds{pause(random)});
-        for (auto& gpu : gpus) {
-            // Less than PIPE_BUF, so it arrives whole.
-            if (::write(STDOUT_FILENO, &gpu.sample(), sizeof(GpuSample)) < 0) {
-                return;
-            }
+        std::vector<GpuMessage> samples;
+        std::ranges::transform(gpus, std::back_inserter(samples), &NvmlGpu::sample);
+        const std::string message = encode_message({{"result", samples}});
+        if (::write(STDOUT_FILENO, message.data(), message.size()) < 0) {
+            return;
         }
     }
 }

@@ -1,14 +1,14 @@
 #include "node.hpp"
 
+#include "../older_requests.hpp"
 #include "burro/base/error.hpp"
+#include "burro/ipc/paths.hpp"
 #include "burro/ipc/periodic_tasks.hpp"
 #include "burro/ipc/socket.hpp"
-#include "burro/measure/node_client.hpp"
 #include "burro/slurm/session.hpp"
 #include "controller_link.hpp"
 #include "requests.hpp"
 #include "summary_uploader.hpp"
-#include "view_requests.hpp"
 #include "weights.hpp"
 
 #include <malloc.h>
@@ -37,25 +37,21 @@ void run_node() {
     prepare_process();
     slurm::initialise();
     const Fd watch = claim_watch();
-    Spool spool("/var/lib/burro/node");
+    Spool spool(paths::spool_dir());
     Sampler sampler(spool);
+    slurm::Slurmctld slurmctld;
+    Weights weights(slurmctld);
+    const RequestHandler local = handler_for(local_service(sampler, spool));
+    const Service remote = cluster_service(sampler, spool);
+
     PeriodicTasks tasks("burrod-node");
-    tasks.add_service([&] { spool.save_for_ever(); });
-    tasks.add_service([&] { upload_for_ever(spool); });
-    tasks.add("sampling", {}, [&](const Cluster& /*cluster*/) { sampler.wait_and_sample(); });
-    Weights weights([&] { return sampler.job_cgroups(); });
-    tasks.add("weights", std::chrono::milliseconds{500}, [&](const Pool& pool) { weights.tend(pool); });
-    const RequestHandler handler = [&](Uid caller, const std::string& request) {
-        auto readings = answer_readings(sampler, caller, request);
-        return readings ? std::move(*readings) : answer_request(sampler, spool, caller, request);
-    };
-    join_cluster(tasks, handler, sampler, spool);
-    tasks.add_service([&] {
-        serve(node_socket, [&](Uid caller, const std::string& request) {
-            auto reply = answer_web(sampler, spool, caller, request);
-            return reply ? std::move(*reply) : handler(caller, request);
-        });
-    });
+    tasks.add_service([&] { serve(paths::node_socket(), local); });
+    tasks.add("sampling", {}, [&](const Cluster&) { sampler.wait_and_sample(); });
+    tasks.add("spool", {}, [&](const Cluster&) { spool.wait_and_save(); });
+    tasks.add("summaries", {}, SummaryUploader(spool));
+    tasks.add("weights", std::chrono::milliseconds{500},
+              [&](const Pool& pool) { weights.update(pool, sampler.job_cgroups()); });
+    join_cluster(tasks, remote, sampler, spool);
     tasks.run();
 }
 

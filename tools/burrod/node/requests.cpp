@@ -1,7 +1,12 @@
 #include "requests.hpp"
 
 #include "burro/base/error.hpp"
-#include "burro/measure/node_client.hpp"
+#include "burro/host_limits/cards.hpp"
+#include "burro/host_limits/reboot.hpp"
+#include "burro/ipc/control_requests.hpp"
+#include "burro/ipc/published.hpp"
+#include "burro/monitoring/queue_view.hpp"
+#include "burro/monitoring/secret.hpp"
 #include "burro/report/report.hpp"
 #include "burro/slurm/live_jobs.hpp"
 #include "burro/slurm/privacy.hpp"
@@ -10,14 +15,14 @@
 #include <algorithm>
 #include <set>
 
+#include <sys/stat.h>
+
 namespace burro {
 namespace {
 
-std::string usage_of(Sampler& sampler, const Spool& spool, Uid caller, std::span<const std::string_view> ids) {
-    std::set<JobId> jobs;
-    for (const auto id : ids) {
-        jobs.insert(JobId{parse_number<std::uint32_t>(id).value_or(0)});
-    }
+std::vector<Measurement> measurements_of(Sampler& sampler, const Spool& spool, Uid caller,
+                                         const std::vector<JobId>& ids) {
+    const std::set jobs(ids.begin(), ids.end());
     // In this order, a run that moves to the spool meanwhile is not missed.
     auto measurements = sampler.measure([&](const Run& run) { return jobs.contains(run.job); });
     for (auto& measurement : measurements) {
@@ -34,7 +39,7 @@ std::string usage_of(Sampler& sampler, const Spool& spool, Uid caller, std::span
         std::ranges::move(spool.find(job), std::back_inserter(measurements));
     }
     slurm::hide_private(measurements, caller);
-    return encode_measurements(measurements);
+    return measurements;
 }
 
 std::string report_of(Sampler& sampler, Uid caller, std::string_view name, ReportFormat format) {
@@ -55,17 +60,74 @@ std::string report_of(Sampler& sampler, Uid caller, std::string_view name, Repor
     return {};
 }
 
+Readings readings_of(Sampler& sampler, Uid caller, const std::vector<JobId>& ids) {
+    const std::set wanted(ids.begin(), ids.end());
+    Readings readings = sampler.read([&](const Run& run) { return wanted.contains(run.job); });
+    const auto is_anothers = [&](const JobReading& job) { return job.owner != caller; };
+    if (std::ranges::any_of(readings.jobs, is_anothers) && !slurm::sees_all_jobs(caller)) {
+        std::erase_if(readings.jobs, is_anothers);
+    }
+    std::erase_if(readings.gpus, [&](const GpuStatus& gpu) {
+        return std::ranges::count(readings.jobs, gpu.holder, &JobReading::job) == 0;
+    });
+    return readings;
+}
+
+Readings all_readings(Sampler& sampler, const Spool& spool) {
+    Readings readings = sampler.read([](const Run&) { return true; });
+    readings.waiting_summaries = spool.waiting().size();
+    return readings;
+}
+
+QueueView own_queue_view(Sampler& sampler) {
+    const Cluster cluster = applied_cluster();
+    const std::string& here = cluster.here.node;
+    QueueView view = cluster.control_port() ? control::ask_primary(control::queue_view, here, Seconds{20})
+                                            : load_queue_views(cluster)[here];
+    if (const auto reboot = host_limits::published_reboot()) {
+        view.reboot = reboot->time;
+    }
+    for (const auto& record : stored_cards()) {
+        if (const auto job = std::ranges::find(view.running, record.job, &QueueViewJob::id);
+            job != view.running.end()) {
+            job->card = record.card;
+        }
+    }
+    if (view.node.size.gpus > 0) {
+        sampler.watch_gpus_for(Minutes{5});
+    }
+    return view;
+}
+
+/// Only root can make a folder in /run, and systemd gives this one to the unit's user.
+constexpr Access web_server{"`burrod web`", [](Uid caller) {
+                                struct stat folder{};
+                                return ::lstat(paths::run_dir("burrod-web").c_str(), &folder) == 0 &&
+                                       Uid{folder.st_uid} == caller;
+                            }};
+
 } // namespace
 
-std::string answer_request(Sampler& sampler, const Spool& spool, Uid caller, const std::string& request) {
-    const auto words = split(request, ' ');
-    if (words.size() > 1 && words[0] == usage_verb) {
-        return usage_of(sampler, spool, caller, std::span(words).subspan(1));
-    }
-    if (words.size() == 2 && (words[0] == "text" || words[0] == "json")) {
-        return report_of(sampler, caller, words[1], words[0] == "json" ? ReportFormat::json : ReportFormat::text);
-    }
-    throw Error("unknown request");
+// clang-format off
+Service cluster_service(Sampler& sampler, const Spool& spool) {
+    return {
+        {node::measurements,  anyone,     [&](Uid caller, const auto& jobs) { return measurements_of(sampler, spool, caller, jobs); }},
+        {node::readings,      anyone,     [&](Uid caller, const auto& jobs) { return readings_of(sampler, caller, jobs); }},
+        {node::report,        anyone,     [&](Uid caller, const auto& job) { return report_of(sampler, caller, job.first, job.second); }},
+    };
 }
+
+Service local_service(Sampler& sampler, const Spool& spool) {
+    Service service = cluster_service(sampler, spool);
+    service.insert(service.end(), {
+        {node::job_cgroups,   root_only,  [&](Uid, Nothing) { return sampler.job_cgroups(); }},
+        {node::all_readings,  web_server, [&](Uid, Nothing) { return all_readings(sampler, spool); }},
+        {node::queue_view,    web_server, [&](Uid, Nothing) { return own_queue_view(sampler); }},
+        {node::metrics_token, web_server, [](Uid, Nothing) { return read_secret(applied_cluster().policy.metrics.token_file); }},
+        {node::sees_all_jobs, web_server, [](Uid, Uid viewer) { return slurm::sees_all_jobs(viewer); }},
+    });
+    return service;
+}
+// clang-format on
 
 } // namespace burro

@@ -1,10 +1,13 @@
 #pragma once
 
+#include "burro/ipc/service.hpp"
 #include "sampler.hpp"
 
 namespace burro {
 
-/// Answers what measure/node_client.hpp asks: "usage ID...", "text JOB" or "json JOB".
-std::string answer_request(Sampler& sampler, const Spool& spool, Uid caller, const std::string& request);
+/// What callers on any host may ask.
+Service cluster_service(Sampler& sampler, const Spool& spool);
+/// That and more, for this host's socket alone: elsewhere, `burrod web`'s uid can be somebody else's.
+Service local_service(Sampler& sampler, const Spool& spool);
 
 } // namespace burro

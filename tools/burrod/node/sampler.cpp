@@ -2,6 +2,7 @@
 
 #include "burro/base/error.hpp"
 #include "burro/host/log.hpp"
+#include "burro/ipc/paths.hpp"
 
 #include <poll.h>
 #include <sys/inotify.h>
@@ -39,33 +40,29 @@ Path tasks_of(const Run& run) {
 
 /// Nothing if the run's cgroup is gone, even if a later run has one of the same name.
 std::optional<Cgroup> open_cgroup(const Run& run, const Path& run_file) {
-    try {
-        Cgroup cgroup(run.cgroup.text());
-        return RunFile::path_of(run.job, cgroup.id()) == run_file ? std::optional(std::move(cgroup)) : std::nullopt;
-    } catch (const std::system_error&) {
-        return std::nullopt;
-    }
+    auto cgroup = Cgroup::open(run.cgroup.text());
+    return cgroup && RunFile::path_of(run.job, cgroup->id()) == run_file ? std::move(cgroup) : std::nullopt;
 }
 
 } // namespace
 
 Sampler::Sampler(Spool& spool) : m_spool(spool), m_inotify(::inotify_init1(IN_CLOEXEC | IN_NONBLOCK)) {
-    m_runs_watch = ::inotify_add_watch(m_inotify.get(), runs_dir, IN_CLOSE_WRITE | IN_DELETE);
+    m_runs_watch = ::inotify_add_watch(m_inotify.get(), paths::runs_dir().c_str(), IN_CLOSE_WRITE | IN_DELETE);
     if (m_runs_watch < 0) {
-        throw_errno("cannot watch {}", runs_dir);
+        throw_errno("cannot watch {}", paths::runs_dir().string());
     }
     scan();
 }
 
 void Sampler::scan() {
     std::erase_if(m_followed, [](const auto& entry) { return !std::filesystem::exists(entry.second.path); });
-    for (const auto& file : std::filesystem::directory_iterator(runs_dir)) {
+    for (const auto& file : std::filesystem::directory_iterator(paths::runs_dir())) {
         try_or_log(file.path().native(), [&] { on_announcement(file.path().filename()); });
     }
 }
 
 void Sampler::on_announcement(const std::string& name) {
-    const Path path = Path(runs_dir) / name;
+    const Path path = paths::runs_dir() / name;
     auto entry = m_followed.find(name);
     if (entry == m_followed.end()) {
         auto file = RunFile::open(path, RunFile::IfMissing::give_nothing);
@@ -90,7 +87,7 @@ void Sampler::on_announcement(const std::string& name) {
         followed.cgroup = open_cgroup(followed.run, path);
     }
     if (followed.run.open_steps == 0 || (is_new && !followed.cgroup)) {
-        settle(followed);
+        finish(followed);
     } else if (followed.cgroup && !followed.run.end) {
         const auto events = tasks_of(followed.run) / "cgroup.events";
         const int watch = ::inotify_add_watch(m_inotify.get(), events.c_str(), IN_MODIFY);
@@ -143,11 +140,11 @@ void Sampler::sample(Followed& followed, Instant when) {
     followed.run = followed.file.update([&](Run& run) { run.read_all(*followed.cgroup, when); });
     // A slurmstepd that was killed never says that it has ended.
     if (!followed.cgroup->has_processes()) {
-        settle(followed);
+        finish(followed);
     }
 }
 
-void Sampler::settle(Followed& followed) {
+void Sampler::finish(Followed& followed) {
     followed.run = followed.file.update([&](Run& run) { run.finish(run.last_read); });
     followed.cgroup.reset();
     ::inotify_rm_watch(m_inotify.get(), std::exchange(followed.freezer_watch, -1));
@@ -246,9 +243,9 @@ void Sampler::watch_gpus_for(Seconds span) {
     m_gpus_wanted_until = instant() + span;
 }
 
-std::map<JobId, Path> Sampler::job_cgroups() {
+std::map<JobId, std::string> Sampler::job_cgroups() {
     const std::scoped_lock lock(m_mutex);
-    std::map<JobId, Path> cgroups;
+    std::map<JobId, std::string> cgroups;
     for (const auto& [name, followed] : m_followed) {
         if (followed.cgroup) {
             cgroups[followed.run.job] = followed.run.cgroup.text();

@@ -24,7 +24,7 @@ public:
     void watch_gpus_for(Seconds span);
 
     /// The cgroup of each job that is being sampled. Any thread may call it.
-    std::map<JobId, Path> job_cgroups();
+    std::map<JobId, std::string> job_cgroups();
 
 private:
     /// It stays until its file is deleted, since closing the file would announce it again.
@@ -43,7 +43,7 @@ private:
     void on_announcement(const std::string& name);
     void read_freezer(Followed& followed);
     void sample(Followed& followed, Instant when);
-    void settle(Followed& followed);
+    void finish(Followed& followed);
     void add_gpu_readings();
     [[nodiscard]] bool needs_gpus() const;
 

@@ -1,7 +1,8 @@
 #include "spool.hpp"
 
+#include "burro/base/error.hpp"
+#include "burro/efficiency/measurement_line.hpp"
 #include "burro/host/log.hpp"
-#include "burro/measure/node_client.hpp"
 
 #include <unistd.h>
 
@@ -62,40 +63,38 @@ std::optional<std::string> Spool::save(const Entry& entry) const {
 void Spool::save_again() {
     while (!m_only_in_memory.empty()) {
         const auto entry = m_waiting.find(*m_only_in_memory.begin());
-        if (entry != m_waiting.end() && save(entry->second)) {
-            return;
+        if (const auto failure = entry == m_waiting.end() ? std::nullopt : save(entry->second)) {
+            throw Error("summaries wait only in memory: {}", *failure);
         }
         m_only_in_memory.erase(m_only_in_memory.begin());
     }
 }
 
 // A flush can take seconds on a busy disk, which neither the sampler nor promseff should wait for.
-void Spool::save_for_ever() {
-    std::unique_lock lock(m_mutex);
-    for (;;) {
-        m_changed.wait(lock, [&] { return !m_unsaved.empty() || !m_only_in_memory.empty(); });
-        if (!m_changed.wait_for(lock, std::chrono::seconds{2}, [&] { return !m_unsaved.empty(); })) {
-            save_again();
-            continue;
-        }
-        const auto next = m_unsaved.begin();
-        const auto& entry = next->second;
-        lock.unlock();
-        const auto failure = save(entry);
-        lock.lock();
-        if (failure) {
-            log("the summary of job {} waits only in memory: {}", raw(entry.measurement.job), *failure);
-            m_only_in_memory.insert(next->first);
-        }
-        m_waiting.insert(m_unsaved.extract(next));
-        m_has_new = true;
-        m_changed.notify_all();
+void Spool::save_next(std::unique_lock<std::mutex>& lock) {
+    const auto next = m_unsaved.begin();
+    lock.unlock();
+    const auto failure = save(next->second);
+    lock.lock();
+    if (failure) {
+        log("the summary of job {} waits only in memory: {}", raw(next->second.measurement.job), *failure);
+        m_only_in_memory.insert(next->first);
     }
+    m_waiting.insert(m_unsaved.extract(next));
+    m_has_new = true;
+    m_changed.notify_all();
+}
+
+void Spool::wait_and_save() {
+    std::unique_lock lock(m_mutex);
+    if (m_changed.wait_for(lock, Seconds{m_only_in_memory.empty() ? 30 : 2}, [&] { return !m_unsaved.empty(); })) {
+        save_next(lock);
+    }
+    save_again();
 }
 
 bool Spool::wait(std::chrono::milliseconds patience) {
     std::unique_lock lock(m_mutex);
-    m_changed.wait(lock, [&] { return !m_waiting.empty(); });
     m_changed.wait_for(lock, patience, [&] { return m_has_new; });
     return std::exchange(m_has_new, false);
 }

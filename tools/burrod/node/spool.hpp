@@ -18,10 +18,10 @@ public:
 
     /// Returns at once. `run_file` is removed when the measurement is safe elsewhere.
     void add(Measurement measurement, Path run_file);
-    [[noreturn]] void save_for_ever();
+    /// Waits a while for a measurement, and puts it on disk. Throws Error while the disk takes none.
+    void wait_and_save();
 
-    /// Blocks until there is a measurement, and then until a new one comes or `patience` is over.
-    /// Returns whether one is new.
+    /// Waits until a new measurement comes or `patience` is over. Returns whether one is new.
     bool wait(std::chrono::milliseconds patience);
     [[nodiscard]] std::vector<Measurement> waiting() const;
 
@@ -41,6 +41,7 @@ private:
     [[nodiscard]] Path file_of(const Measurement& measurement) const;
     /// Returns why it failed.
     [[nodiscard]] std::optional<std::string> save(const Entry& entry) const;
+    void save_next(std::unique_lock<std::mutex>& lock);
     void save_again();
     void forget_old();
 

@@ -24,7 +24,7 @@ bool make_pass(Spool& spool) {
     auto measurements = spool.waiting();
     std::vector<JobId> ids(measurements.size());
     std::ranges::transform(measurements, ids.begin(), &Measurement::job);
-    const accounting::Runs runs(ids);
+    const accounting::RecordedRuns runs(ids);
     const auto node = place_in_cluster();
     accounting::SummaryWriter writer;
     std::vector<Measurement> parts;
@@ -52,24 +52,20 @@ bool make_pass(Spool& spool) {
 
 } // namespace
 
-void upload_for_ever(Spool& spool) {
+void SummaryUploader::operator()(const Cluster& /*cluster*/) {
     // slurmdbd mostly hears of a job's end within this time, and jobs that end together then share a pass.
     constexpr auto shortest = 200ms;
-    auto patience = shortest;
-    std::string last_failure;
-    for (;;) {
-        const bool has_new = spool.wait(patience);
-        std::this_thread::sleep_for(last_failure.empty() ? shortest : 2s);
-        try {
-            const bool wrote = make_pass(spool);
-            patience = has_new || wrote ? shortest : std::min<std::chrono::milliseconds>(patience * 3 / 2, 30s);
-            last_failure.clear();
-        } catch (const std::exception& error) {
-            if (std::exchange(last_failure, error.what()) != error.what()) {
-                log("summaries wait in the spool: {}", error.what());
-            }
-            patience = std::min<std::chrono::milliseconds>(patience * 2, 10s);
-        }
+    const bool has_new = m_spool->wait(m_patience);
+    std::this_thread::sleep_for(m_has_failed ? 2s : shortest);
+    try {
+        const bool wrote = !m_spool->waiting().empty() && make_pass(*m_spool);
+        m_patience =
+            has_new || wrote ? shortest : std::clamp<std::chrono::milliseconds>(m_patience * 3 / 2, shortest, 30s);
+        m_has_failed = false;
+    } catch (const std::exception& error) {
+        m_patience = std::min<std::chrono::milliseconds>(m_patience * 2, 10s);
+        m_has_failed = true;
+        throw Error("summaries wait in the spool: {}", error.what());
     }
 }
 

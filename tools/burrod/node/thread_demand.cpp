@@ -1,6 +1,7 @@
 #include "thread_demand.hpp"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -15,26 +16,12 @@ namespace {
 
 using CpuSet = std::bitset<CPU_SETSIZE>;
 
-/// Steps and threads end at any moment, so whatever cannot be read is left out.
-std::vector<pid_t> threads_below(const Path& cgroup) {
-    std::vector<pid_t> threads;
-    std::error_code ended;
-    for (std::filesystem::recursive_directory_iterator entry(cgroup, ended); entry != end(entry);
-         entry.increment(ended)) {
-        if (entry->is_directory(ended)) {
-            std::ifstream list(entry->path() / "cgroup.threads");
-            std::copy(std::istream_iterator<pid_t>(list), {}, std::back_inserter(threads));
-        }
-    }
-    return threads;
-}
-
 } // namespace
 
-FractionalSeconds ThreadDemand::take(const Path& cgroup, FractionalSeconds span) {
+FractionalSeconds ThreadDemand::take(const std::vector<pid_t>& threads, FractionalSeconds span) {
     std::map<pid_t, FractionalSeconds> ready;
     std::unordered_map<CpuSet, FractionalSeconds> wanted_of;
-    for (const pid_t thread : threads_below(cgroup)) {
+    for (const pid_t thread : threads) {
         long ran = 0;
         long waited = 0;
         cpu_set_t allowed;

@@ -2,6 +2,7 @@
 
 #include "burro/base/hosts.hpp"
 #include "burro/host/log.hpp"
+#include "burro/ipc/paths.hpp"
 #include "burro/measure/node_figures.hpp"
 #include "burro/slurm/live_jobs.hpp"
 
@@ -37,7 +38,7 @@ Instant::duration check_period(const Run& run) {
 
 std::map<Path, Run> waited_runs() {
     std::map<Path, Run> runs;
-    for (const auto& entry : std::filesystem::directory_iterator(runs_dir)) {
+    for (const auto& entry : std::filesystem::directory_iterator(paths::runs_dir())) {
         if (entry.path().extension() != RunFile::waited_extension) {
             continue;
         }
@@ -60,7 +61,7 @@ Measurement waited_measurement(const Run& run, Measurement::Stage stage) {
     return measurement;
 }
 
-void WaitedRunKeeper::tend(const std::map<Path, Run>& runs) {
+void WaitedRunKeeper::update(const std::map<Path, Run>& runs) {
     std::erase_if(m_last_checks, [&](const auto& entry) { return !runs.contains(entry.first); });
     for (const auto& [file, run] : runs) {
         auto& last_check = m_last_checks.try_emplace(file, instant()).first->second;

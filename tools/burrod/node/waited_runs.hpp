@@ -17,7 +17,7 @@ public:
     explicit WaitedRunKeeper(Spool& spool) : m_spool(&spool) {}
 
     /// Spools those that are over.
-    void tend(const std::map<Path, Run>& runs);
+    void update(const std::map<Path, Run>& runs);
 
 private:
     Spool* m_spool;

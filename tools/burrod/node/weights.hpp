@@ -9,15 +9,14 @@
 
 namespace burro {
 
-/// Under weighted sharing: sets each job's CPU weight, and gives it back the time that sharing took.
+/// The only writer of jobs' CPU weights, for weighted sharing and for red cards. It also gives a job back the time that
+/// sharing took.
 class Weights {
 public:
-    using JobCgroups = std::function<std::map<JobId, Path>()>;
-
-    explicit Weights(JobCgroups job_cgroups) : m_job_cgroups(std::move(job_cgroups)) {}
+    explicit Weights(slurm::Slurmctld& slurmctld) : m_slurmctld(slurmctld), m_extensions(slurmctld) {}
 
     /// Call it a few times a second, so that a new job has its weight at once.
-    void tend(const Pool& pool);
+    void update(const Pool& pool, const std::map<JobId, std::string>& job_cgroups);
 
 private:
     struct Counters {
@@ -26,22 +25,22 @@ private:
         FractionalSeconds waited{};
     };
 
-    struct Job {
-        Path folder;
+    struct SharingJob {
         Cgroup cgroup;
         QueuedJob slurm;
         std::optional<Counters> counters; ///< Only while it shares cores.
         ThreadDemand demand;
         double busy_cpus = 1;
-        unsigned weight = 0;
     };
 
-    void follow_jobs();
-    void measure(const Pool& pool, Job& job, unsigned shared_cpus);
-    void set_weight(const Pool& pool, Job& job);
+    void follow_jobs(const std::map<JobId, std::string>& cgroups);
+    void measure(const Pool& pool, SharingJob& job, unsigned shared_cpus);
+    [[nodiscard]] unsigned shared_weight(const Pool& pool, JobId id) const;
+    void set_weights(const Pool& pool, const std::map<JobId, std::string>& job_cgroups);
 
-    JobCgroups m_job_cgroups;
-    std::map<JobId, Job> m_jobs;
+    slurm::Slurmctld& m_slurmctld;
+    std::map<JobId, SharingJob> m_jobs;
+    std::map<JobId, unsigned> m_weights; ///< As last written.
     Extensions m_extensions;
 };
 

@@ -1,0 +1,40 @@
+#include "burro/report/usage_sources.hpp"
+
+#include "burro/efficiency/recorded_usage.hpp"
+#include "burro/measure/node_figures.hpp"
+#include "burro/slurm/accounting.hpp"
+#include "burro/slurm/allocation.hpp"
+
+namespace burro {
+
+void complete_usage(std::span<JobReport> reports) {
+    const auto is_unmeasured = [](const JobReport& report) {
+        return report.job.start && report.usage.by_node().empty();
+    };
+    std::vector<const accounting::JobRecord*> unmeasured;
+    for (const auto& report : reports) {
+        if (is_unmeasured(report)) {
+            unmeasured.push_back(&report.job);
+        }
+    }
+    const NodeFigures nodes(unmeasured);
+    std::vector<accounting::JobRecord*> unknown;
+    for (auto& report : reports) {
+        auto& job = report.job;
+        if (is_unmeasured(report)) {
+            const bool may_be_live =
+                spans_nodes(job) && (!job.end || now() - *job.end < Minutes{5}) && !nodes.parts_of(job).empty();
+            report.usage =
+                nodes.of(job, may_be_live ? slurm::allocation_of(job) : std::vector<NodeUsage>{}).value_or(Usage{});
+        }
+        if (report.usage.nodes.empty()) {
+            unknown.push_back(&job);
+        }
+    }
+    accounting::add_running_steps(unknown);
+    for (auto& [job, usage] : reports) {
+        usage = accounting::with_slurms_figures(std::move(usage), job);
+    }
+}
+
+} // namespace burro

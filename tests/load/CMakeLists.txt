@@ -1,2 +1,0 @@
-add_executable(flood flood.cpp)
-target_link_libraries(flood PRIVATE burro)

@@ -1,0 +1,20 @@
+# Programs and libraries that the tests and benchmarks use beside the product.
+add_executable(announce announce.cpp)
+add_executable(crowd crowd.cpp)
+add_executable(flood flood.cpp)
+add_executable(random_sizes promises/sizes.cpp)
+add_executable(random_workload promises/workload.cpp promises/checker.cpp promises/jobs.cpp promises/rules.cpp)
+foreach(program announce crowd flood random_sizes random_workload)
+  target_link_libraries(${program} PRIVATE burro)
+endforeach()
+
+add_library(nvml_stand_in MODULE nvml.cpp)
+set_target_properties(nvml_stand_in PROPERTIES OUTPUT_NAME nvidia-ml SUFFIX .so.1)
+add_library(nss_hang MODULE nss_hang.cpp)
+set_target_properties(nss_hang PROPERTIES SUFFIX .so.2)
+add_executable(workload workload.cpp)
+# Programs without a sanitizer's runtime load the one, and tests know how much memory the other uses.
+foreach(plain nss_hang workload)
+  target_compile_options(${plain} PRIVATE -fno-sanitize=all)
+  target_link_options(${plain} PRIVATE -fno-sanitize=all)
+endforeach()

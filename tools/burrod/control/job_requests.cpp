@@ -1,0 +1,64 @@
+#include "job_requests.hpp"
+
+#include "burro/base/error.hpp"
+#include "burro/base/job_name.hpp"
+#include "burro/ipc/published.hpp"
+#include "burro/report/report.hpp"
+#include "burro/slurm/accounting.hpp"
+#include "burro/slurm/allocation.hpp"
+#include "burro/slurm/live_jobs.hpp"
+#include "burro/slurm/privacy.hpp"
+
+#include <mutex>
+
+namespace burro {
+
+std::vector<Measurement> measurements_for(Uid caller, MultiNodeSummaries& summaries,
+                                          const ByNode<std::vector<JobId>>& jobs) {
+    auto measurements = summaries.gather(jobs);
+    slurm::hide_private(measurements, caller);
+    return measurements;
+}
+
+std::string report_for(Uid caller, MultiNodeSummaries& summaries, const ReportRequest& request) {
+    const JobName name = typed_job_name(request.first);
+    for (auto& job : slurm::load_job_records(name.id)) {
+        // An array's own id stands for all of its tasks.
+        if (job.display_id != name.text() || !job.is_live() || (job.uid != caller && !slurm::sees_all_jobs(caller))) {
+            continue;
+        }
+        auto nodes = spans_nodes(job) ? slurm::allocation_of(job) : slurm::nodes_of(job);
+        ByNode<std::vector<JobId>> lists;
+        for (const auto& node : nodes) {
+            lists[node.name] = {job.id};
+        }
+        Parts parts;
+        for (const auto& measurement : summaries.gather(lists)) {
+            add_part(parts, measurement, job);
+        }
+        auto usage = join_parts(std::move(nodes), parts, job);
+        if (usage.source == UsageSource::cgroup) {
+            const auto pool = pool_for_reports(job.partition);
+            const JobReport report{std::move(job), std::move(usage)};
+            return request.second == ReportFormat::json ? report_json(report, pool) : report_text(report, pool);
+        }
+    }
+    return {};
+}
+
+History history_for(Uid caller, JobId id) {
+    // In turn, so that a crowd of callers costs this daemon, slurmdbd and Prometheus no more than one does.
+    static std::timed_mutex turn;
+    const std::unique_lock lock(turn, Seconds{10});
+    if (!lock) {
+        throw Error("too many others are asking Prometheus");
+    }
+    auto runs = id == JobId{} ? std::vector<accounting::JobRecord>{} : accounting::read_job(id);
+    std::erase_if(runs, [&](const auto& run) { return run.id != id || !run.start; });
+    if (runs.empty() || (runs.back().uid != caller && !slurm::sees_all_jobs(caller))) {
+        throw Error("accounting has no run of a job {} that you may see", raw(id));
+    }
+    return fetch_history(applied_cluster().policy.prometheus, runs.back());
+}
+
+} // namespace burro
