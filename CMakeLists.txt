@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.20)
 file(STRINGS VERSION burro_version)
 project(slurm-burro VERSION ${burro_version} LANGUAGES CXX)
 

@@ -41,7 +41,10 @@ const std::vector<Gid>& NameServiceCache::groups(const User& user) {
 }
 
 void NameServiceCache::look_up(const Policy::Project& project, People& people) {
-    std::set<std::string> listed(project.heads.begin(), project.heads.end());
+    std::set<std::string> listed;
+    for (const auto& head : project.heads) {
+        listed.insert(user(head).value_or(User{}).name);
+    }
     std::set<Gid> gids;
     for (const auto& name : project.groups) {
         const Group group = required_group(name);

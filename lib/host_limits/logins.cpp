@@ -2,6 +2,8 @@
 
 #include "burro/base/error.hpp"
 
+#include <algorithm>
+
 namespace burro::host_limits {
 namespace {
 
@@ -14,6 +16,22 @@ std::vector<User> local_users() {
             users.push_back({Uid{*uid}, Gid{parse_number<std::uint32_t>(fields[3]).value_or(0)}});
         }
     }
+    return users;
+}
+
+/// A directory may list no group's users. So those who are logged in, or already exempt, are asked about one by one.
+std::set<Uid> known_users_in(Gid group) {
+    std::set<Uid> users;
+    for (const auto& [uid, slice] : login_slices()) {
+        users.insert(uid);
+    }
+    for (const auto& [uid, folder] : numbered_folders(unit_folder, "user-", ".slice.d")) {
+        users.insert(Uid{uid});
+    }
+    std::erase_if(users, [&](Uid uid) {
+        const auto user = find_user(uid);
+        return !user || std::ranges::count(groups_of(*user), group) == 0;
+    });
     return users;
 }
 
@@ -53,6 +71,7 @@ Exempt::Exempt(const Policy& policy) : m_first_person(first_person()) {
         const bool is_group = name.starts_with('@');
         if (const auto group = is_group ? find_group(name.substr(1)) : std::nullopt) {
             m_admins.merge(users_in(*group));
+            m_admins.merge(known_users_in(group->gid));
         } else if (const auto user = is_group ? std::nullopt : find_user(name)) {
             m_admins.insert(user->uid);
         } else {

@@ -4,6 +4,7 @@
 #include "burro/host/process.hpp"
 #include "burro/host_limits/logins.hpp"
 #include "burro/slurm/queue.hpp"
+#include "burro/slurm/session.hpp"
 
 #include <fmt/core.h>
 
@@ -19,7 +20,8 @@ std::string name_prefix(const Pool& pool) {
 
 void create_reservation(const Pool& pool, const std::string& name, const Reboot& reboot) {
     // A time from now is the same in every zone, also in the hour that the clocks repeat.
-    output_of({"scontrol", "create", "reservation", "ReservationName=" + name, "Nodes=" + pool.machine.name,
+    output_of({slurm::program("scontrol"), "create", "reservation", "ReservationName=" + name,
+               "Nodes=" + pool.machine.name,
                fmt::format("StartTime=now+{}", std::max(reboot.start - now(), Seconds{0}).count()),
                fmt::format("Duration={}", std::chrono::ceil<Minutes>(reboot.end - reboot.start).count()), "Users=root",
                "Flags=MAINT,IGNORE_JOBS"});
@@ -52,7 +54,7 @@ void relay_reboots(const Cluster& cluster) {
 }
 
 void delete_reservation(const std::string& name) {
-    output_of({"scontrol", "delete", "ReservationName=" + name});
+    output_of({slurm::program("scontrol"), "delete", "ReservationName=" + name});
 }
 
 std::optional<Reboot> reserve_for_reboot(const Pool& pool, std::optional<Timestamp> time) {

@@ -1,7 +1,7 @@
 #include "burro/ipc/port.hpp"
 
 #include "connection.hpp"
-#include "munge.hpp"
+#include "credentials.hpp"
 
 #include <netdb.h>
 #include <netinet/in.h>
@@ -20,7 +20,7 @@ constexpr int strangers_per_host = 256;
 /// A host that is down never refuses, and the caller's timeout is meant for a slow answer.
 constexpr auto connect_patience = 5s;
 /// Leaves room for base64.
-constexpr std::size_t encoded_request_limit = request_limit * 3 / 2;
+constexpr std::size_t encoded_request_limit = request_limit * 2;
 
 Fd connect_to(const RemoteServer& server, Clock::time_point deadline) {
     const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
@@ -77,8 +77,8 @@ std::string address_of_peer(const Fd& connection) {
     return text.data();
 }
 
-/// The server sends its nonce; the client its own, and the request in munge credentials; the server the reply in them.
-void answer(const Fd& client, const std::string& munge_socket, std::shared_ptr<void> place, ConnectionCounts& users,
+/// The server sends its nonce; the client its own, and the request in credentials; the server the reply in them.
+void answer(const Fd& client, const Signer& signer, std::shared_ptr<void> place, ConnectionCounts& users,
             const RequestHandler& handler) {
     const auto deadline = Clock::now() + client_patience;
     auto nonces = make_nonce();
@@ -86,8 +86,8 @@ void answer(const Fd& client, const std::string& munge_socket, std::shared_ptr<v
     nonces += receive_bytes(client, nonce_size, deadline);
     std::optional<Uid> caller;
     const auto reply = reply_of([&] {
-        const auto request = from_credentials(munge_socket, receive_message(client, encoded_request_limit, deadline),
-                                              "request " + nonces);
+        const auto request =
+            from_credentials(signer, receive_message(client, encoded_request_limit, deadline), "request " + nonces);
         caller = request.sender;
         place = caller == Uid::root ? nullptr : users.admit(std::to_string(raw(*caller)));
         if (!place && caller != Uid::root) {
@@ -95,7 +95,7 @@ void answer(const Fd& client, const std::string& munge_socket, std::shared_ptr<v
         }
         return handler(*caller, request.message);
     });
-    const auto encoded = to_credentials(munge_socket, reply, "reply " + nonces, caller);
+    const auto encoded = to_credentials(signer, reply, "reply " + nonces, caller);
     send_message(client, encoded, Clock::now() + client_patience);
 }
 
@@ -113,10 +113,10 @@ std::string exchange(const RemoteServer& server, std::string_view request, std::
         const Fd connection = connect_to(server, std::min(deadline, start + connect_patience));
         const auto own = make_nonce();
         const auto nonces = receive_bytes(connection, nonce_size, deadline) + own;
-        send_message(connection, own + to_credentials(server.munge_socket, request, "request " + nonces, server.user),
+        send_message(connection, own + to_credentials(*server.signer, request, "request " + nonces, server.user),
                      deadline);
         if (const auto encoded = receive_message(connection, default_read_limit, deadline); !encoded.empty()) {
-            reply = from_credentials(server.munge_socket, encoded, "reply " + nonces);
+            reply = from_credentials(*server.signer, encoded, "reply " + nonces);
         }
     } catch (const std::system_error& error) {
         throw Unreachable("burrod does not answer on {}: {}", place, error.code().message());
@@ -130,15 +130,15 @@ std::string exchange(const RemoteServer& server, std::string_view request, std::
     return checked_reply(std::move(reply.message), place);
 }
 
-void serve(std::uint16_t port, const std::string& munge_socket, const RequestHandler& handler,
+void serve(std::uint16_t port, const SharedSigner& signer, const RequestHandler& handler,
            const std::function<bool()>& wanted) {
     const Fd listener = listen_on(port);
     const auto hosts = std::make_shared<ConnectionCounts>(strangers_per_host);
     const auto users = std::make_shared<ConnectionCounts>(connections_per_user);
     const auto admit = [&](const Fd& connection) -> Conversation {
         auto place = hosts->admit(address_of_peer(connection));
-        return !place ? Conversation{} : [&handler, munge_socket, users, place](const Fd& client) mutable {
-            answer(client, munge_socket, std::move(place), *users, handler);
+        return !place ? Conversation{} : [&handler, signer, users, place](const Fd& client) mutable {
+            answer(client, *signer, std::move(place), *users, handler);
         };
     };
     while (wanted()) {

@@ -36,6 +36,7 @@ struct JobClass {
     UserClass user;
     bool interactive;
     bool asks_long;
+    PersonalLimits own;
 
     [[nodiscard]] bool is_external() const { return user == UserClass::external; }
     [[nodiscard]] bool is_long() const { return asks_long && !interactive && !pool.has_external_users(); }
@@ -45,9 +46,8 @@ struct JobClass {
     }
 
     [[nodiscard]] Seconds time_limit() const {
-        return interactive ? pool.policy.interactive.max_time
-               : is_long() ? pool.policy.batch.long_time
-                           : pool.batch_time_limit(user);
+        const Seconds usual = own.max_time.value_or(pool.batch_time_limit(user));
+        return interactive ? pool.policy.interactive.max_time : is_long() ? pool.policy.batch.long_time : usual;
     }
 };
 
@@ -158,6 +158,27 @@ Objection check_size(const JobClass& job_class, const JobRequest& request, const
     return std::nullopt;
 }
 
+Objection check_personal_limits(const JobClass& job_class, const Demand& demand) {
+    const PersonalLimits& own = job_class.own;
+    const std::string& help = job_class.pool.policy.help;
+    if (own.blocked) {
+        return fmt::format("the admin has blocked your jobs on {}.{}", job_class.pool.machine.name,
+                           help.empty() ? "" : " Help: " + help);
+    }
+    if (own.gpus && total(demand.gres.gpus) > *own.gpus) {
+        return *own.gpus == 0
+                   ? "your jobs may use no GPU here. Leave out --gres and --gpus."
+                   : fmt::format(
+                         "your jobs may hold {} at a time, and this one asks for {}. Use at most --gres=gpu:{}.",
+                         pluralise(*own.gpus, "GPU"), total(demand.gres.gpus), *own.gpus);
+    }
+    if (own.cpus && demand.cpus > *own.cpus) {
+        return fmt::format("your jobs may hold {} at a time, and this one asks for {}. Use at most -n 1 -c {}.",
+                           pluralise(*own.cpus, "CPU"), demand.cpus, *own.cpus);
+    }
+    return std::nullopt;
+}
+
 Objection check_time(const JobClass& job_class, Minutes needed) {
     if (needed <= job_class.time_limit()) {
         return std::nullopt;
@@ -179,15 +200,17 @@ Decision admit(const Pool& pool, UserClass user, bool interactive, const JobRequ
         user = UserClass::member;
     }
     const auto qos = lower(request.qos.value_or(""));
-    const JobClass job_class{pool, user, interactive, qos == "long" || qos == pool.long_qos()};
+    const JobClass job_class{pool, user, interactive, qos == "long" || qos == pool.long_qos(),
+                             pool.limits_of(request.owner.value_or(Uid::root), user, request.submitted)};
     const Demand demand = demand_of(request, pool);
-    const Seconds usual = interactive ? pool.policy.interactive.default_time : pool.policy.batch.default_time;
+    const Seconds usual = std::min(job_class.time_limit(),
+                                   interactive ? pool.policy.interactive.default_time : pool.policy.batch.default_time);
     const Minutes time_min = request.time_min.value_or(Minutes{0});
     const Minutes time_limit = request.time_limit.value_or(std::max(std::chrono::ceil<Minutes>(usual), time_min));
 
     // With --time-min the job accepts a shorter limit, so only that must fit.
     for (const auto& objection : {check_identity(job_class, request), check_shape(pool.machine, request),
-                                  check_size(job_class, request, demand),
+                                  check_size(job_class, request, demand), check_personal_limits(job_class, demand),
                                   check_time(job_class, time_min.count() > 0 ? time_min : time_limit)}) {
         if (objection) {
             return Refusal{*objection};
@@ -240,7 +263,7 @@ Decision judge_update(const Pool& pool, const JobRequest& current, const JobRequ
                        "submit it again."};
     }
     const auto user = pool.class_of_account(current.account.value_or("")).value_or(UserClass::external);
-    // Only the change is on trial: an admin may have granted the job more than the rules give.
+    // Only what changes is checked, because an admin may have granted the job more than the rules give.
     next.account = change.account;
     next.node_list = change.node_list;
     if (!change.qos && next.qos != pool.long_qos()) {

@@ -45,9 +45,9 @@ unsigned Cluster::external_job_limit() const {
 }
 
 const std::string& Cluster::slurms_default() const {
-    return !default_partition.empty() ? default_partition
-           : !partitions.empty()      ? partitions.front().rules.name
-                                      : pools.at(0).policy.batch.partition;
+    return !default_partition.empty() || only_reports() ? default_partition
+           : !partitions.empty()                        ? partitions.front().rules.name
+                                                        : pools.at(0).policy.batch.partition;
 }
 
 Pool Cluster::rules_of_this_host() const {
@@ -65,7 +65,6 @@ Pool Cluster::rules_of_this_host() const {
 }
 
 std::optional<unsigned> Cluster::control_port() const {
-    constexpr unsigned usual_port = 6821;
     const bool stands_alone = node_count == 1 && here.is_controller && !here.node.empty();
     return stands_alone ? policy.control.port : policy.control.port.value_or(usual_port);
 }
@@ -79,7 +78,7 @@ std::string Cluster::common_account() const {
 }
 
 std::string Cluster::qos_of(const Partition& partition) const {
-    return policy.pool + "-partition-" + lower(partition.rules.name);
+    return policy.pool + "-partition-" + lower(partition.rules.name) + qos_suffix;
 }
 
 std::vector<Policy> pool_policies(const Policy& policy) {

@@ -41,8 +41,12 @@ std::optional<UserLimits> loosest_where(const Person& person, const Predicate& c
 
 std::optional<UserLimits> limits_in_site_accounts(const Cluster& cluster, const Person& person) {
     const std::string common = cluster.policy.pool + "-cluster";
-    return loosest_where(
+    auto limits = loosest_where(
         person, [&](const std::string& account) { return !cluster.is_pools_account(account) && account != common; });
+    if (limits) {
+        limits->erase("MaxWall"); // The pool has its own, and a longer one here would lift that.
+    }
+    return limits;
 }
 
 } // namespace
@@ -53,6 +57,34 @@ UserLimits loosest(UserLimits one, const UserLimits& other) {
         limit = std::max(limit, other.at(name));
     }
     return one;
+}
+
+UserLimits tightest(UserLimits one, const UserLimits& other) {
+    for (const auto& [name, limit] : other) {
+        auto& own = one.try_emplace(name, limit).first->second;
+        own = std::min(own, limit);
+    }
+    return one;
+}
+
+UserLimits association_limits(const PersonalLimits& limits, std::optional<std::uint32_t> gpu_resource) {
+    UserLimits result;
+    if (limits.cpus) {
+        result["GrpTRES=1"] = *limits.cpus;
+    }
+    if (limits.gpus && gpu_resource) {
+        result["GrpTRES=" + std::to_string(*gpu_resource)] = *limits.gpus;
+    }
+    if (limits.jobs) {
+        result["MaxJobs"] = *limits.jobs;
+    }
+    if (limits.max_time) {
+        result["MaxWall"] = static_cast<std::uint64_t>(std::chrono::floor<Minutes>(*limits.max_time).count());
+    }
+    if (limits.blocked) {
+        result["MaxJobs"] = result["MaxSubmitJobs"] = 0;
+    }
+    return result;
 }
 
 UserLimits site_limits(const Cluster& cluster, const Person& person) {

@@ -43,9 +43,9 @@ std::optional<UserClass> Pool::class_of_account(std::string_view account) const 
 
 std::string Pool::batch_qos(UserClass user) const {
     if (!has_external_users()) {
-        return policy.pool + "-normal";
+        return policy.pool + "-normal" + qos_suffix;
     }
-    return policy.pool + (user == UserClass::member ? "-member" : "-external");
+    return policy.pool + (user == UserClass::member ? "-member" : "-external") + qos_suffix;
 }
 
 std::string Pool::batch_partition(UserClass user) const {
@@ -79,6 +79,27 @@ bool Pool::is_batch(std::string_view partition) const {
 
 Seconds Pool::batch_time_limit(UserClass user) const {
     return has_external_users() && user == UserClass::member ? policy.batch.long_time : policy.batch.max_time;
+}
+
+PersonalLimits Pool::limits_of(Uid user, UserClass user_class, Timestamp at) const {
+    const PersonalLimits& usual = user_class == UserClass::member ? policy.limits.member : policy.limits.external;
+    const auto found = exceptions.find(user);
+    if (found == exceptions.end() || at >= found->second.until.value_or(Timestamp::max())) {
+        return usual;
+    }
+    PersonalLimits own = found->second;
+    for (const auto limit : {&PersonalLimits::cpus, &PersonalLimits::gpus, &PersonalLimits::jobs}) {
+        own.*limit = own.*limit ? own.*limit : usual.*limit;
+    }
+    return own;
+}
+
+Seconds Pool::longest_personal_time() const {
+    Seconds longest{};
+    for (const auto& [name, limits] : policy.users) {
+        longest = std::max(longest, limits.max_time.value_or(longest));
+    }
+    return longest;
 }
 
 std::optional<Bytes> Pool::default_memory_per_cpu() const {

@@ -198,7 +198,7 @@ Decision judge_update(const Cluster& cluster, const JobRequest& current, const J
     JobRequest next = merged(current, change);
     const Pool* pool = cluster.pool_of_partition(current.partition.value_or(""));
     pool = pool != nullptr ? pool : cluster.pool_of_partition(next.partition.value_or(""));
-    // Only the change is on trial: an admin may have granted the job more than the rules give.
+    // Only what changes is checked, because an admin may have granted the job more than the rules give.
     if (!change.memory) {
         next.memory.reset();
     }

@@ -24,6 +24,14 @@ struct nlohmann::adl_serializer<burro::Seconds> {
 };
 
 template <>
+struct nlohmann::adl_serializer<burro::Timestamp> {
+    static void to_json(Json& out, burro::Timestamp value) { out = value.time_since_epoch(); }
+    static void from_json(const Json& in, burro::Timestamp& value) {
+        value = burro::Timestamp{in.get<burro::Seconds>()};
+    }
+};
+
+template <>
 struct nlohmann::adl_serializer<burro::Bytes> {
     static void to_json(Json& out, burro::Bytes value) { out = value.count; }
     static void from_json(const Json& in, burro::Bytes& value) { in.get_to(value.count); }
@@ -33,7 +41,8 @@ namespace burro {
 
 NLOHMANN_JSON_SERIALIZE_ENUM(Profile, {{Profile::open_project, "open-project"},
                                        {Profile::public_machine, "public"},
-                                       {Profile::project, "project"}})
+                                       {Profile::project, "project"},
+                                       {Profile::reports, "reports"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Sharing, {{Sharing::timeslice, "timeslice"}, {Sharing::weighted, "weighted"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(MailProgram, {{MailProgram::automatic, "auto"},
                                            {MailProgram::burro, "burro"},
@@ -43,7 +52,8 @@ NLOHMANN_JSON_SERIALIZE_ENUM(PartitionRules::Takes, {{PartitionRules::Takes::any
                                                      {PartitionRules::Takes::interactive, "interactive"}})
 
 template <typename Target>
-concept HasKeys = std::same_as<Target, Policy> || std::same_as<Target, PartitionRules>;
+concept HasKeys =
+    std::same_as<Target, Policy> || std::same_as<Target, PartitionRules> || std::same_as<Target, PersonalLimits>;
 
 template <HasKeys Target>
 void for_each_stored(Target& target, auto visit) {
@@ -94,11 +104,12 @@ void from_json(const Json& in, Target& target) {
 STORE(Machine, name, cpus, memory, gpus, other_gres, threads_per_core, one_task_per_core, counts_threads,
       default_cpus_per_gpu, default_memory_per_gpu, max_memory_per_cpu)
 STORE(PriorityScale, is_fixed, spread)
-STORE(Pool, policy, machine, priorities, has_gang_scheduler)
+STORE(Pool, policy, machine, priorities, has_gang_scheduler, exceptions, qos_suffix)
 STORE(Partition, rules, node_count, most_cpus, most_gpus, features, memory_per_cpu)
 STORE(Cluster::ThisHost, node, is_controller, is_backup)
 STORE(Cluster, policy, pools, partitions, default_partition, node_count, has_site_partitions, site_admits_anyone,
-      sets_priorities, threaded_nodes, max_jobs, min_job_age, controller, slurm_user, munge_socket, here)
+      sets_priorities, threaded_nodes, max_jobs, min_job_age, controller, slurm_user, munge_socket, uses_auth_slurm,
+      usual_port, qos_suffix, here)
 
 namespace {
 
@@ -139,7 +150,7 @@ Cluster decode_cluster(std::string_view text) {
         Pool& pool = cluster.pools[i];
         pool.has_gang_scheduler = document["pools"][i].value("has_gang_scheduler", pool.has_external_users());
     }
-    if ((cluster.pools.empty() && cluster.partitions.empty()) ||
+    if ((cluster.pools.empty() && cluster.partitions.empty() && !cluster.only_reports()) ||
         std::ranges::any_of(cluster.pools, [](const Pool& pool) {
             return pool.machine.cpus == 0 || pool.machine.threads_per_core == 0;
         })) {

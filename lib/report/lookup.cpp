@@ -22,15 +22,6 @@ bool is_named(const JobRecord& job, const JobName& name) {
             std::ranges::count(job.array_tasks, name.index) > 0);
 }
 
-/// A damaged summary is as good as none.
-std::optional<Usage> summary_of(const JobRecord& job) {
-    try {
-        return accounting::usage_from_summary(job);
-    } catch (const Error&) {
-        return std::nullopt;
-    }
-}
-
 bool has_run(const JobRecord& job) {
     return job.start && job.cpus > 0;
 }
@@ -49,7 +40,7 @@ LastRuns ask_database(const JobName& name) {
     LastRuns runs;
     accounting::read_jobs({.ids = {name.id}}, [&](JobRecord& run) {
         if (is_named(run, name) && !is_stub(run)) {
-            if (!run.steps && run.start && accounting::has_gaps(summary_of(run).value_or(Usage{}), run)) {
+            if (!run.steps && run.start && accounting::has_gaps(readable_summary(run).value_or(Usage{}), run)) {
                 return accounting::Next::read_steps;
             }
             const std::scoped_lock lock(mutex);
@@ -90,7 +81,7 @@ bool has_ended(const accounting::StepRecord& step) {
 }
 
 bool is_recorded(const JobRecord& job) {
-    return job.end && (!summary_of(job).value_or(Usage{}).nodes.empty() || !job.steps ||
+    return job.end && (!readable_summary(job).value_or(Usage{}).nodes.empty() || !job.steps ||
                        std::ranges::all_of(*job.steps, has_ended));
 }
 
@@ -103,7 +94,7 @@ std::vector<JobReport> reports_on(std::vector<JobRecord> jobs) {
     std::ranges::sort(jobs, {}, [](const JobRecord& job) { return std::tie(job.family, job.array_tasks, job.id); });
     std::vector<JobReport> reports;
     for (auto& job : jobs) {
-        auto summary = summary_of(job);
+        auto summary = readable_summary(job);
         reports.push_back({std::move(job), std::move(summary).value_or(Usage{})});
     }
     complete_usage(reports);

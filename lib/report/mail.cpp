@@ -42,7 +42,12 @@ Recipients check_recipients(std::string_view list, const Strings& domains,
         const bool allowed =
             is_plain_mailbox(address.substr(0, at)) &&
             (at == std::string::npos ? is_local_user(address) : contains(domains, lower(address.substr(at + 1))));
-        (allowed ? recipients.allowed : recipients.refused).push_back(std::move(address));
+        const bool is_plain = at != std::string::npos && is_plain_mailbox(address.substr(0, at)) &&
+                              is_plain_mailbox(address.substr(at + 1));
+        (allowed    ? recipients.allowed
+         : is_plain ? recipients.outside
+                    : recipients.refused)
+            .push_back(std::move(address));
     }
     return recipients;
 }

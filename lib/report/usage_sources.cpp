@@ -1,11 +1,22 @@
 #include "burro/report/usage_sources.hpp"
 
+#include "burro/base/error.hpp"
 #include "burro/efficiency/recorded_usage.hpp"
 #include "burro/measure/node_figures.hpp"
 #include "burro/slurm/accounting.hpp"
 #include "burro/slurm/allocation.hpp"
 
+#include <mutex>
+
 namespace burro {
+
+std::optional<Usage> readable_summary(const accounting::JobRecord& job) {
+    try {
+        return accounting::usage_from_summary(job);
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+}
 
 void complete_usage(std::span<JobReport> reports) {
     const auto is_unmeasured = [](const JobReport& report) {
@@ -35,6 +46,31 @@ void complete_usage(std::span<JobReport> reports) {
     for (auto& [job, usage] : reports) {
         usage = accounting::with_slurms_figures(std::move(usage), job);
     }
+}
+
+void read_usage(const accounting::JobQuery& query, const std::function<void(const JobReport&)>& visit) {
+    std::mutex mutex;
+    std::vector<JobReport> live;
+    accounting::read_jobs(query, [&](accounting::JobRecord& job) {
+        if (!job.start) {
+            return accounting::Next::done;
+        }
+        Usage usage = readable_summary(job).value_or(Usage{});
+        if (!job.steps && accounting::has_gaps(usage, job)) {
+            return accounting::Next::read_steps;
+        }
+        usage = job.is_live() ? Usage{} : accounting::with_slurms_figures(std::move(usage), job);
+        JobReport report{job, std::move(usage)};
+        const std::scoped_lock lock(mutex);
+        if (report.job.is_live()) {
+            live.push_back(std::move(report));
+        } else {
+            visit(report);
+        }
+        return accounting::Next::done;
+    });
+    complete_usage(live);
+    std::ranges::for_each(live, visit);
 }
 
 } // namespace burro

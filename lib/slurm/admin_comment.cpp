@@ -2,7 +2,9 @@
 
 #include "accounting/libslurm.hpp"
 #include "burro/host/log.hpp"
+#include "burro/ipc/control_requests.hpp"
 #include "burro/slurm/accounting.hpp"
+#include "burro/slurm/live_jobs.hpp"
 
 #include <algorithm>
 #include <mutex>
@@ -38,6 +40,21 @@ void set_summary(const slurm::Database& database, const JobRecord& run, std::str
                          [&](void* handle) { return slurmdb_job_modify(handle, &condition, &change); });
 }
 
+bool keeps_jobs_private(const slurm::Database& database) {
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(26, 5, 0)
+    slurmdbd_conf_t* config = nullptr;
+    database.store("its configuration", [&](void* handle) { return slurmdb_config_get(handle, &config); });
+    const bool is_private = (config->private_data & PRIVATE_DATA_JOBS) != 0;
+    slurmdbd_free_conf(config);
+#else
+    const auto config = database.fetch<config_key_pair_t>("its configuration", slurmdb_config_get);
+    const bool is_private = std::ranges::any_of(config.items(), [](const config_key_pair_t* setting) {
+        return or_empty(setting->name) == "PrivateData" && contains(split_list(or_empty(setting->value)), "jobs");
+    });
+#endif
+    return is_private || slurm::current_settings().private_jobs;
+}
+
 } // namespace
 
 RecordedRuns::RecordedRuns(const std::vector<JobId>& jobs) {
@@ -62,8 +79,16 @@ const JobRecord* RecordedRuns::find(const Measurement& measurement) const {
 }
 
 void SummaryWriter::write(const JobRecord& run, std::string summary) {
+    if (!m_database) {
+        m_is_private = keeps_jobs_private(m_database.emplace());
+    }
+    if (m_is_private) {
+        control::ask_primary(control::store_summary,
+                             {{run.id, run.submit.time_since_epoch().count()}, run.uid, summary});
+        return;
+    }
     try {
-        set_summary(m_database ? *m_database : m_database.emplace(), run, std::move(summary));
+        set_summary(*m_database, run, std::move(summary));
         // At once, because an open change locks the row against slurmctld's own.
         m_database->commit();
     } catch (const slurm::DatabaseRefusal& error) {

@@ -1,6 +1,7 @@
 #include "burro/slurm/associations.hpp"
 
 #include "internals/undeclared.hpp"
+#include "resources.hpp"
 
 #include <algorithm>
 #include <array>
@@ -33,11 +34,12 @@ private:
 
 using Association = slurmdb_assoc_rec_t;
 
-constexpr std::array<std::pair<const char*, std::uint32_t Association::*>, 4> job_limits{
+constexpr std::array<std::pair<const char*, std::uint32_t Association::*>, 5> job_limits{
     {{"GrpJobs", &Association::grp_jobs},
      {"GrpSubmitJobs", &Association::grp_submit_jobs},
      {"MaxJobs", &Association::max_jobs},
-     {"MaxSubmitJobs", &Association::max_submit_jobs}}};
+     {"MaxSubmitJobs", &Association::max_submit_jobs},
+     {"MaxWall", &Association::max_wall_pj}}};
 constexpr std::array<std::pair<const char*, char * Association::*>, 5> resource_limits{
     {{"GrpTRES=", &Association::grp_tres},
      {"GrpTRESRunMins=", &Association::grp_tres_run_mins},
@@ -178,6 +180,12 @@ People load_people(const Database& database, const Strings& names) {
         }
     }
     return people;
+}
+
+std::optional<std::uint32_t> gpu_resource(const Database& database) {
+    const auto ids = resource_ids(fetch_resources(database));
+    const auto found = ids.find("gres/gpu");
+    return found == ids.end() ? std::nullopt : std::optional(found->second);
 }
 
 void change_limits(const Database& database, const Person& person, const std::string& account,

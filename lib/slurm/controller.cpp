@@ -72,6 +72,12 @@ PoolState Slurmctld::state_of(const Pool& pool, const Queue& queue) const {
     return load_pool_state(pool, queue);
 }
 
+unsigned Slurmctld::free_gpus(const std::string& node) const {
+    const auto nodes = load_nodes();
+    const auto found = std::ranges::find(nodes, node, &Node::name);
+    return found == nodes.end() ? 0 : (found->size - found->held).gpus;
+}
+
 void Slurmctld::set_comment(JobId job, std::string comment) {
     check(update(job, [&](job_desc_msg_t& change) { change.comment = comment.data(); }), "comment on the job");
 }
@@ -171,6 +177,11 @@ bool Slurmctld::evict(const QueuedJob& job, const std::string& node, const std::
     }
     check(status, "requeue the job");
     return true;
+}
+
+void Slurmctld::cancel(const QueuedJob& job, const std::string& node, const std::string& message) {
+    try_or_log(fmt::format("job {}", raw(job.id)), [&] { tell(job.id, node, message); });
+    check((slurm_kill_job)(slurm_id(job.id), SIGKILL, 0), "cancel the job");
 }
 
 bool knows_association(const std::string& user, const std::string& account) {

@@ -106,6 +106,8 @@ unsigned task_count(const job_desc_msg_t& job) {
 
 JobRequest request_of(const job_desc_msg_t& job) {
     JobRequest request = size_of(job);
+    request.owner = Uid{job.user_id};
+    request.submitted = now();
     request.partition = text(job.partition);
     request.account = text(job.account);
     request.qos = text(job.qos);
@@ -146,6 +148,9 @@ void apply_to_submission(const Pool& pool, const Admission& admission, job_desc_
         job.priority = rank - static_cast<std::uint32_t>(std::max(admission.nice, 0));
     }
     set_nice(admission, job);
+#ifdef EXPEDITED_REQUEUE
+    job.bitflags &= ~EXPEDITED_REQUEUE; // It would sort above every priority.
+#endif
     if (admission.cpus) {
         job.pn_min_cpus = static_cast<std::uint16_t>(*admission.cpus);
     }
@@ -169,6 +174,9 @@ void apply_to_update(const Admission& admission, job_desc_msg_t& change) {
     }
     assign(change.req_nodes, nullptr);
     set_nice(admission, change);
+#ifdef EXPEDITED_REQUEUE
+    change.bitflags &= ~EXPEDITED_REQUEUE;
+#endif
     if (admission.cpus && (count(change.min_cpus) || count(change.num_tasks) || count(change.cpus_per_task) ||
                            count(change.pn_min_cpus))) {
         change.pn_min_cpus = static_cast<std::uint16_t>(*admission.cpus);

@@ -83,6 +83,22 @@ PoolState load_pool_state(const Pool& pool, const Queue& queue) {
             .outage = takes_jobs(pool.machine.name) ? "" : "closed"};
 }
 
+std::optional<Seconds> max_time_of(const std::string& partition) {
+    initialise();
+    partition_info_msg_t* message = nullptr;
+    if (slurm_load_partitions(0, &message, SHOW_ALL) != SLURM_SUCCESS) {
+        return std::nullopt; // They may be private.
+    }
+    const Owned<partition_info_msg_t> owned(message, slurm_free_partition_info_msg);
+    for (const auto& each : std::span(message->partition_array, message->record_count)) {
+        if ((partition.empty() ? (each.flags & PART_FLAG_DEFAULT) != 0 : or_empty(each.name) == partition) &&
+            each.max_time < NO_VAL) {
+            return Minutes{each.max_time};
+        }
+    }
+    return std::nullopt;
+}
+
 Privacy load_privacy() {
     initialise();
     const auto flags = live_config()->private_data;

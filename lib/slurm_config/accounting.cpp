@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 // Slurm ignores a user's own limit of a kind that the job's QOS has too. So the QOS count CPUs as `billing`, and the
 // external users' other limits are on their account.
 namespace burro::slurm_config {
@@ -76,6 +78,19 @@ void add_pool_of_one_class(QosAndAccounts& wanted, const Cluster& cluster, const
     wanted.push_back(account(pool.account(UserClass::member), {normal, pool.interactive_qos(), pool.long_qos()}));
 }
 
+/// A QOS's time limit would hide a user's own. So where the policy has such, the class's goes on its account.
+void place_time_limits(QosAndAccounts& wanted, const Pool& pool) {
+    for (auto& [kind, name, settings] : wanted) {
+        const bool is_account = kind == QosOrAccount::Kind::account;
+        if (const auto user = is_account ? pool.class_of_account(name) : std::nullopt) {
+            settings.push_back({"MaxWall", pool.has_personal_times() ? slurm_time(pool.batch_time_limit(*user)) : ""});
+        } else if (!is_account && pool.has_personal_times() &&
+                   (name == pool.batch_qos(UserClass::member) || name == pool.batch_qos(UserClass::external))) {
+            std::ranges::find(settings, "MaxWall", &Setting::key)->value.clear();
+        }
+    }
+}
+
 Settings partition_limits(const PartitionRules& rules) {
     const auto text = [](std::optional<unsigned> limit) { return limit ? std::to_string(*limit) : ""; };
     return {{"Flags", "DenyOnLimit"},
@@ -86,15 +101,25 @@ Settings partition_limits(const PartitionRules& rules) {
 
 } // namespace
 
-QosAndAccounts design_accounting(const Cluster& cluster) {
+std::string qos_description(std::string_view cluster, std::string_view name) {
+    return fmt::format("{} for {} as {}", ownership_mark, cluster, name);
+}
+
+QosAndAccounts design_accounting(const Cluster& cluster, std::string_view cluster_name) {
     QosAndAccounts wanted;
     for (const Pool& pool : cluster.pools) {
         wanted.push_back(interactive_qos(cluster, pool));
         (pool.has_external_users() ? add_open_project : add_pool_of_one_class)(wanted, cluster, pool);
+        place_time_limits(wanted, pool);
     }
     for (const Partition& partition : cluster.partitions) {
         if (partition.rules.needs_qos()) {
             wanted.push_back(qos(cluster.qos_of(partition), partition_limits(partition.rules)));
+        }
+    }
+    for (auto& [kind, name, settings] : wanted) {
+        if (kind == QosOrAccount::Kind::qos) {
+            settings.insert(settings.begin(), {"Description", qos_description(cluster_name, name)});
         }
     }
     if (const auto name = cluster.common_account(); !name.empty()) {

@@ -89,7 +89,9 @@ Strings sacctmgr_words(const AccountingChange& change, const std::string& cluste
     if (kind == QosOrAccount::Kind::account) {
         words.push_back("Cluster=" + cluster);
     }
-    words.push_back(change.before ? "set" : fmt::format("Description={}", ownership_mark));
+    if (change.before || kind == QosOrAccount::Kind::account) {
+        words.push_back(change.before ? "set" : fmt::format("Description={}", ownership_mark));
+    }
     for (const auto& [key, value] : settings) {
         words.push_back(fmt::format("{}={}", key, value.empty() ? word_for_unset(key) : value));
     }

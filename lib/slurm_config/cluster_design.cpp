@@ -35,6 +35,7 @@ void find_controller(const Settings& site, const Host& host, Cluster& cluster) {
     if (const auto user = value_of(site, "SlurmUser"); !user.empty()) {
         cluster.slurm_user = user;
     }
+    cluster.uses_auth_slurm = lower(value_of(site, "AuthType")).ends_with("slurm");
     // A lone path is the socket too.
     for (const auto& item : split_list(value_of(site, "AuthInfo"))) {
         if (item.starts_with("socket=") || item.starts_with('/')) {
@@ -43,6 +44,33 @@ void find_controller(const Settings& site, const Host& host, Cluster& cluster) {
     }
     cluster.here.is_controller = controllers.empty() || is_controller(site, host.name) || host.runs_slurmctld;
     cluster.here.is_backup = is_controller(site, host.name) && !controllers.front().is(host.name);
+}
+
+/// SlurmctldPort is often a range, and often one that holds our usual port.
+void choose_port(const Settings& site, Cluster& cluster) {
+    const auto taken_by = [&](unsigned port) -> const char* {
+        for (const char* key : {"SlurmctldPort", "SlurmdPort", "AccountingStoragePort", "SrunPortRange"}) {
+            if (std::ranges::count(parse_cpu_list(value_of(site, key)), port) > 0) {
+                return key;
+            }
+        }
+        return nullptr;
+    };
+    if (const char* key = taken_by(cluster.policy.control.port.value_or(0))) {
+        throw Error("the policy's control.port, {}, is in slurm.conf's {}; choose another",
+                    *cluster.policy.control.port, key);
+    }
+    while (taken_by(cluster.usual_port) != nullptr) {
+        ++cluster.usual_port;
+    }
+}
+
+/// A node that slurm.conf does not name has registered itself, with `slurmd -Z`.
+std::string own_node(const Host& host, const NodeTable& nodes, const Settings& site) {
+    const std::string name = nodes.name_of(host);
+    const bool is_dynamic =
+        host.runs_slurmd && !value_of(site, "MaxNodeCount").empty() && nodes.name_of({.name = host.name}).empty();
+    return is_dynamic ? host.name : name;
 }
 
 /// Nothing if the site's will do for the policy's arrays.
@@ -69,7 +97,13 @@ void add_pool(const Policy& policy, const Host& host, const Settings& site, Node
         declare_threads_as_sockets(node);
     }
     adapt_for_pool(node, policy);
-    cluster.pools.push_back({policy, node.machine});
+    Pool& pool =
+        cluster.pools.emplace_back(Pool{.policy = policy, .machine = node.machine, .qos_suffix = host.qos_suffix});
+    for (const auto& [name, limits] : policy.users) {
+        if (const auto uid = host.uid_of(name)) {
+            pool.exceptions[*uid] = limits;
+        }
+    }
 }
 
 /// A key of PartitionName=DEFAULT, or else the global one.
@@ -205,17 +239,22 @@ std::string default_partition(const Policy& policy, const ConfFile& slurm_conf, 
 } // namespace
 
 Cluster::ThisHost place_of(const Host& host, const ConfFile& slurm_conf) {
-    Cluster cluster{.here = {NodeTable(slurm_conf).name_of(host)}};
+    Cluster cluster{.here = {own_node(host, NodeTable(slurm_conf), slurm_conf.globals())}};
     find_controller(slurm_conf.globals(), host, cluster);
     return cluster.here;
 }
 
 Cluster design_cluster(const Policy& policy, const Host& host, const ConfFile& slurm_conf, const ConfFile& present,
                        NodeTable& nodes) {
-    Cluster cluster{
-        .policy = policy, .node_count = static_cast<unsigned>(nodes.all().size()), .here = {nodes.name_of(host)}};
     const Settings site = slurm_conf.globals();
+    // Dynamic nodes may join at any time.
+    const auto most_nodes = parse_number<unsigned>(value_of(site, "MaxNodeCount")).value_or(0);
+    Cluster cluster{.policy = policy,
+                    .node_count = std::max(static_cast<unsigned>(nodes.all().size()), most_nodes),
+                    .qos_suffix = host.qos_suffix,
+                    .here = {own_node(host, nodes, site)}};
     find_controller(site, host, cluster);
+    choose_port(site, cluster);
     const EffectiveSettings effective(site, host.slurm);
     cluster.policy.queue.max_jobs = job_count(policy.queue, effective);
     for (const auto& rules : policy.nodes) {

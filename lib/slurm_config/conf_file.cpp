@@ -7,7 +7,6 @@
 namespace burro::slurm_config {
 namespace {
 
-constexpr std::string_view added_mark = " #burro+\n";
 /// Stands after a last line to which we had to give a line end.
 constexpr std::string_view line_end_note = "#burro+ the line above had no line end\n";
 constexpr std::string_view blanks = " \t\r\n";

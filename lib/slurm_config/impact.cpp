@@ -66,7 +66,47 @@ bool admits(const Settings& partition, const QueuedJob& job) {
     return allows("AllowAccounts", job.account) && allows("AllowQos", job.qos);
 }
 
+/// The kinds of limit that the job is over. A block is meant to keep jobs from starting, and is not among them.
+Strings limits_passed(const Cluster& cluster, const QueuedJob& job, Timestamp now) {
+    const Pool* pool = cluster.pool_of_partition(job.partition);
+    const auto user = pool != nullptr ? pool->class_of_account(job.account) : std::nullopt;
+    if (!user) {
+        return {};
+    }
+    const PersonalLimits own = pool->limits_of(job.owner, *user, now);
+    const Seconds time = pool->is_interactive(job.first_partition()) ? pool->policy.interactive.max_time
+                         : job.qos == pool->long_qos()               ? pool->policy.batch.long_time
+                                                       : own.max_time.value_or(pool->batch_time_limit(*user));
+    Strings kinds;
+    for (const auto& [kind, is_over] :
+         {std::pair{"time", job.time_limit > time},
+          {"memory", pool->policy.memory.enforce && job.memory > pool->memory_limit(*user)},
+          {"CPUs", job.cpus > own.cpus.value_or(pool->machine.cpus)},
+          {"GPUs", total(job.gpus) > own.gpus.value_or(total(pool->machine.gpus))}}) {
+        if (is_over) {
+            kinds.emplace_back(kind);
+        }
+    }
+    return kinds;
+}
+
 } // namespace
+
+Strings stranded_by_limits(const Cluster& before, const Cluster& after, const Queue& queue, Timestamp now) {
+    Strings harm;
+    for (const char* kind : {"time", "memory", "CPUs", "GPUs"}) {
+        const auto jobs = jobs_where(queue, [&](const QueuedJob& job) {
+            return job.state == JobState::pending && contains(limits_passed(after, job, now), kind) &&
+                   !contains(limits_passed(before, job, now), kind);
+        });
+        if (jobs) {
+            harm.push_back(fmt::format("Under the new limit on {}, the pending {} could never start. Let them start "
+                                       "first, lower their request with `scontrol update job`, or cancel them.",
+                                       kind, *jobs));
+        }
+    }
+    return harm;
+}
 
 Reload reload_needed(const ConfFile& before, const ConfFile& after) {
     const Settings old_globals = before.globals();
@@ -146,10 +186,11 @@ Strings harm_to_jobs(const ConfFile& before, const ConfFile& after, const Queue&
         });
     });
     if (stranded) {
-        harm.push_back(fmt::format("The partition of {} would be gone, or closed to their account or QOS. Let them "
-                                   "finish, or cancel them. If it is yours, put it in slurm.conf, or give the policy's "
-                                   "partitions other names.",
-                                   *stranded));
+        harm.push_back(
+            fmt::format("The partition of {} would be gone, or closed to their account or QOS. Let them "
+                        "finish, or cancel them; a change of profile needs an empty queue. If the partition is one of "
+                        "yours, put it in slurm.conf, or give the policy's partitions other names.",
+                        *stranded));
     }
 
     if (!changed_keys(old_globals, new_globals, {"AccountingStorageEnforce"}).empty()) {

@@ -205,9 +205,10 @@ ConfiguredNode& NodeTable::for_pool(const Host& host, std::string name) {
     }
     ConfiguredNode* node = named(name);
     if (node == nullptr) {
-        throw Error("slurm.conf has no node called {}; add it there, or give the right one as `name` under 'node:' in "
-                    "the policy",
-                    name.empty() ? host.name : name);
+        throw Error(
+            "slurm.conf has no node called {}; give the right one as `name` under 'node:' in the policy, or give it a "
+            "NodeName line. A pool needs one even for a dynamic node, because a partition can name no other",
+            name.empty() ? host.name : name);
     }
     return *node;
 }

@@ -126,8 +126,8 @@ public:
         }
         if (const bool is_ours = m_after.mail_program == host.mail_program;
             !host.mail_program.empty() && is_ours != (m_before.mail_program == host.mail_program)) {
-            say(is_ours ? "Mail about jobs in {} gets their report, and goes only to this host and the policy's "
-                          "mail.domains."
+            say(is_ours ? "Mail about jobs in {} is sent by burro-mail, with their report for local users and the "
+                          "policy's mail.domains."
                         : "Mail about jobs in {} is sent by Slurm's own MailProg, without their report.");
         }
         if (!m_before.appends_reports && m_after.appends_reports) {

@@ -14,12 +14,12 @@ struct PartitionPlan {
 };
 
 /// Every key that matters is spelt out, so that nothing comes from the site's PartitionName=DEFAULT.
-Settings partition(const Pool& pool, const PartitionPlan& plan, const EffectiveSettings& site) {
+Settings partition(const Pool& pool, const PartitionPlan& plan, const EffectiveSettings& site, SlurmRelease release) {
     Settings line{{"PartitionName", plan.name},
                   {"Nodes", pool.machine.name},
                   {"State", plan.is_leftover ? "DRAIN" : "UP"},
                   {"Hidden", "NO"},
-                  {"ExclusiveUser", "NO"},
+                  {release < SlurmRelease{26, 5} ? "ExclusiveUser" : "Exclusive", "NO"},
                   {"PriorityTier", "1"},
                   {"PriorityJobFactor", "1"},
                   {"OverSubscribe", "FORCE:" + std::to_string(plan.layers)},
@@ -51,8 +51,11 @@ std::vector<PartitionPlan> partitions_of(const Pool& pool, const Host& host) {
     const std::string external = pool.account(UserClass::external);
     const std::string external_qos = pool.batch_qos(UserClass::external);
 
-    PartitionPlan main{
-        batch.partition, batch.default_time, batch.long_time, {members}, {pool.batch_qos(UserClass::member)}};
+    PartitionPlan main{batch.partition,
+                       batch.default_time,
+                       std::max(batch.long_time, pool.longest_personal_time()),
+                       {members},
+                       {pool.batch_qos(UserClass::member)}};
     main.qos.push_back(pool.has_external_users() ? external_qos : pool.long_qos());
     if (pool.has_external_users()) {
         main.accounts.push_back(external);
@@ -61,7 +64,7 @@ std::vector<PartitionPlan> partitions_of(const Pool& pool, const Host& host) {
     if (pool.uses_weights() || (pool.uses_gang() && host.partition_has_jobs(pool.external_partition()))) {
         plans.push_back({pool.external_partition(),
                          batch.default_time,
-                         batch.max_time,
+                         std::max(batch.max_time, pool.longest_personal_time()),
                          {external},
                          {external_qos},
                          1,
@@ -112,7 +115,7 @@ std::vector<Settings> partitions(const Cluster& cluster, const Host& host, const
     std::vector<Settings> lines;
     for (const Pool& pool : cluster.pools) {
         for (const auto& plan : partitions_of(pool, host)) {
-            lines.push_back(partition(pool, plan, effective));
+            lines.push_back(partition(pool, plan, effective, host.slurm));
         }
     }
     for (const Partition& partition : cluster.partitions) {

@@ -29,8 +29,10 @@ FileTexts guard_controller(const Path& slurm_conf, const FileReader& read, bool 
     const FileReader read_site = site_reader(read);
     const Settings site = ConfFile(slurm_conf, read_site).globals();
     // Marks in our own file can only be from an earlier call.
-    const ConfFile conf(
-        slurm_conf, [&](const Path& path) { return path.filename() == "burro.conf" ? read_site(path) : read(path); });
+    const ConfFile conf(slurm_conf, [&](const Path& path) {
+        const auto text = read(path);
+        return text && path.filename() == "burro.conf" ? without_our_edits(*text) : text;
+    });
     for (auto* line : usable ? std::vector<ConfLine*>{} : conf.lines()) {
         Settings kept;
         for (const auto& setting : line->settings) {

@@ -2,10 +2,12 @@
 
 #include "burro/base/error.hpp"
 #include "burro/base/hosts.hpp"
+#include "burro/policy/gres.hpp"
 #include "burro/slurm_config/cluster_design.hpp"
 #include "burro/slurm_config/slurm_settings.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace burro::slurm_config {
 namespace {
@@ -13,7 +15,7 @@ namespace {
 using Path = std::filesystem::path;
 
 constexpr const char* our_settings = "burro.conf";
-constexpr const char* our_cgroup_settings = "burro-cgroup.conf";
+constexpr const char* earlier_cgroup_settings = "burro-cgroup.conf"; ///< Release 0.1 wrote it.
 constexpr const char* our_plugstack = "plugstack.conf.d/burro.conf";
 
 Path plugstack_path(const Path& folder, const Settings& site) {
@@ -35,9 +37,18 @@ void merge_into(FileTexts& texts, const FileTexts& more) {
     }
 }
 
+bool includes_our_settings(const ConfFile& conf) {
+    return std::ranges::any_of(conf.lines(),
+                               [](const ConfLine* line) { return line->include.filename() == our_settings; });
+}
+
+bool has_line(const std::string& text, const std::string& line) {
+    return std::ranges::count(split(text, '\n'), line, trim) > 0;
+}
+
 void check_accounting(const Settings& site) {
     if (!lower(value_of(site, "AccountingStorageType")).ends_with("slurmdbd")) {
-        throw Error("the rules need Slurm's accounting. Put AccountingStorageType=accounting_storage/slurmdbd in "
+        throw Error("slurm-burro needs Slurm's accounting. Put AccountingStorageType=accounting_storage/slurmdbd in "
                     "slurm.conf; `apply` then sets up slurmdbd and its database on this host");
     }
 }
@@ -64,15 +75,16 @@ void adopt_partitions(const ConfFile& conf, const std::vector<Settings>& ours, c
             files.notes.push_back(fmt::format("The policy's partition '{}' replaces the site's of that name.", name));
             continue;
         }
-        if (name == files.cluster.default_partition &&
+        if (name == files.cluster.default_partition && !files.cluster.only_reports() &&
             !equals_ignoring_case(value_of(line->settings, "Default"), "YES")) {
             Settings settings = line->settings;
             std::erase_if(settings, [](const Setting& setting) { return setting.is("Default"); });
             settings.push_back({"Default", "YES"});
             line->replacement = settings;
         }
+        const bool is_closed = contains({"down", "inactive"}, lower(value_of(line->settings, "State")));
         for (const Pool& pool : files.cluster.pools) {
-            if (std::ranges::binary_search(hosts, pool.machine.name)) {
+            if (!is_closed && std::ranges::binary_search(hosts, pool.machine.name)) {
                 partitions_by_pool_node[pool.machine.name].push_back(name);
             }
         }
@@ -86,10 +98,20 @@ void adopt_partitions(const ConfFile& conf, const std::vector<Settings>& ours, c
 }
 
 /// Describes the GPUs that only the policy knows of. They are numbered from /dev/nvidia0.
-void add_gpus(NodeTable& nodes, std::string& gres_conf) {
+void add_gpus(NodeTable& nodes, const ConfFile& sites, std::string& gres_conf) {
+    std::set<std::string> described;
+    for (const auto* line : sites.lines()) {
+        if (equals_ignoring_case(value_of(line->settings, "Name"), "gpu") ||
+            !contains({"", "off"}, lower(value_of(line->settings, "AutoDetect")))) {
+            const std::string names = value_of(line->settings, "NodeName");
+            std::ranges::move(nodes.names_in(names.empty() ? "ALL" : names), std::inserter(described, described.end()));
+        }
+    }
     std::map<GpuCounts, Strings> hosts_by_gpus;
     for (const auto& node : nodes.all()) {
-        hosts_by_gpus[node.added_gpus].push_back(node.machine.name);
+        if (!described.contains(node.machine.name)) {
+            hosts_by_gpus[node.added_gpus].push_back(node.machine.name);
+        }
     }
     for (const auto& [gpus, hosts] : hosts_by_gpus) {
         unsigned first = 0;
@@ -103,17 +125,60 @@ void add_gpus(NodeTable& nodes, std::string& gres_conf) {
     }
 }
 
-void add_plugstack(const Path& path, const Host& host, const Path& folder, FileTexts& texts) {
+/// A configless node gets plugstack.conf, but nothing that it includes.
+void add_plugstack(const Path& path, const Host& host, bool is_configless, const Path& folder, FileTexts& texts) {
     const std::string line = "include " + Path(host.spank_config).replace_filename("*.conf").string();
-    const auto lines = split(texts[path], '\n');
-    const bool reads_folder = std::ranges::any_of(lines, [&](std::string_view each) {
-        return trim(each) == "include " + (folder / our_plugstack).replace_filename("*.conf").string();
-    });
-    if (reads_folder) {
+    if (has_line(texts[path], line)) {
+        return;
+    }
+    if (!is_configless &&
+        has_line(texts[path], "include " + (folder / our_plugstack).replace_filename("*.conf").string())) {
         texts[folder / our_plugstack] = std::string(banner) + line + '\n';
     } else {
         texts[path] = with_line(texts[path], line);
     }
+}
+
+/// They stand in cgroup.conf itself, since a configless node could read no other file by an absolute path.
+void add_cgroup_settings(const Cluster& cluster, ConfFile cgroups, FileTexts& texts) {
+    for (const auto& setting : cgroups.supersede(cgroup_settings(cluster))) {
+        cgroups.append(to_line({setting}));
+    }
+    merge_into(texts, cgroups.texts());
+}
+
+Strings notes_on(const Cluster& cluster, const Policy& policy, const Host& host, NodeTable& nodes) {
+    Strings notes;
+    if (!host.has_cgroups && !cluster.only_reports()) {
+        notes.emplace_back("This host has no cgroups that Slurm can use. Slurm can only poll jobs' memory, and cannot "
+                           "keep a job to its own cores and GPUs.");
+    }
+    if (!host.has_pmix && cluster.is_all_pools()) {
+        notes.emplace_back("Slurm cannot load PMIx, so a bare srun will not start Open MPI programs. On Debian, "
+                           "install libpmix-dev and apply again.");
+    }
+    for (const Pool& pool : cluster.pools) {
+        const std::string& node = pool.machine.name;
+        if (std::ranges::count(nodes.named(node)->changes, "ThreadsPerCore", &Setting::key) > 0) {
+            notes.push_back(fmt::format("{} keeps its threads declared as sockets while jobs run there. Apply again "
+                                        "when it is idle, and Slurm gets its real sockets and cores.",
+                                        node));
+        }
+        if (pool.policy.memory.enforce && !policy.memory.enforce) {
+            notes.push_back(fmt::format("Your Slurm counts memory on every node, so it does on {} too.", node));
+        }
+        if (parse_gres(value_of(nodes.named(node)->settings, "Gres")).names_a_fraction) {
+            notes.push_back(fmt::format(
+                "A GPU of {} will belong to one job at a time, so jobs that ask for shard or mps are refused there.",
+                node));
+        }
+        for (const auto& [name, limits] : pool.policy.users) {
+            if (!host.uid_of(name)) {
+                notes.push_back(fmt::format("There is no user '{}', so that entry under `users` has no effect.", name));
+            }
+        }
+    }
+    return notes;
 }
 
 } // namespace
@@ -126,13 +191,13 @@ std::string spank_config(const Policy& policy, const Host& host) {
 
 FileReader site_reader(FileReader read) {
     return [read = std::move(read)](const Path& path) {
-        const auto text = read(path);
+        const auto text = path.filename() == our_settings ? std::optional<std::string>("") : read(path);
         return text ? std::optional(without_our_edits(*text)) : std::nullopt;
     };
 }
 
 bool has_our_settings(const Path& slurm_conf, const FileReader& read) {
-    return std::ranges::count(ConfFile(slurm_conf, read).lines(), Path(our_settings), &ConfLine::include) > 0;
+    return includes_our_settings(ConfFile(slurm_conf, read));
 }
 
 FileTexts site_files(const Path& slurm_conf, const FileReader& read) {
@@ -144,8 +209,11 @@ FileTexts site_files(const Path& slurm_conf, const FileReader& read) {
     for (const Path& path : {plugstack_path(folder, conf.globals()), folder / "gres.conf"}) {
         texts[path] = read_site(path).value_or("");
     }
-    for (const char* name : {our_settings, our_cgroup_settings, our_plugstack}) {
+    for (const char* name : {our_settings, earlier_cgroup_settings, our_plugstack}) {
         texts[folder / name] = "";
+    }
+    if (includes_our_settings(conf)) {
+        texts[folder / our_settings] = banner; // slurmctld would not start without it
     }
     return texts;
 }
@@ -163,44 +231,27 @@ SlurmFiles design_files(const Policy& policy, const Host& host, const Path& slur
     nodes.rewrite_lines();
 
     const Settings globals = conf.supersede(global_settings(cluster, host, site, nodes));
-    std::string& ours = files.texts[folder / our_settings] = std::string(banner) + to_lines(globals);
+    std::string ours =
+        std::string(banner) + (host.qos_suffix.empty() ? "" : std::string(qos_suffix_note)) + to_lines(globals);
     const auto our_partitions = partitions(cluster, host, site);
     for (const auto& line : our_partitions) {
         ours += to_line(line) + '\n';
     }
     adopt_partitions(conf, our_partitions, nodes, files);
-    conf.append(fmt::format("Include {}", our_settings));
+    files.is_template = includes_our_settings(conf);
+    if (!files.is_template) {
+        conf.append(fmt::format("Include {}", our_settings));
+    }
     merge_into(files.texts, conf.texts());
+    files.texts[folder / our_settings] = ours;
 
-    if (host.has_cgroups) {
-        ConfFile cgroups(folder / "cgroup.conf", read_site);
-        files.texts[folder / our_cgroup_settings] =
-            std::string(banner) + to_lines(cgroups.supersede(cgroup_settings(cluster)));
-        cgroups.append(fmt::format("Include {}", (folder / our_cgroup_settings).string()));
-        merge_into(files.texts, cgroups.texts());
-    } else {
-        files.notes.emplace_back("This host has no cgroups. Slurm can only poll jobs' memory, and cannot keep a job "
-                                 "to its own cores and GPUs.");
+    if (host.has_cgroups && !cluster.only_reports()) {
+        add_cgroup_settings(cluster, ConfFile(folder / "cgroup.conf", read_site), files.texts);
     }
-    add_plugstack(plugstack_path(folder, site), host, folder, files.texts);
-
-    add_gpus(nodes, files.texts[folder / "gres.conf"]);
-    if (!host.has_pmix && cluster.is_all_pools()) {
-        files.notes.emplace_back("Slurm cannot load PMIx, so a bare srun will not start Open MPI programs. "
-                                 "On Debian, install libpmix-dev and apply again.");
-    }
-    for (const Pool& pool : cluster.pools) {
-        if (std::ranges::count(nodes.named(pool.machine.name)->changes, "ThreadsPerCore", &Setting::key) > 0) {
-            files.notes.push_back(
-                fmt::format("{} keeps its threads declared as sockets while jobs run there. Apply again when "
-                            "it is idle, and Slurm gets its real sockets and cores.",
-                            pool.machine.name));
-        }
-        if (pool.policy.memory.enforce && !policy.memory.enforce) {
-            files.notes.push_back(
-                fmt::format("Your Slurm counts memory on every node, so it does on {} too.", pool.machine.name));
-        }
-    }
+    files.is_configless = EffectiveSettings(site, host.slurm).lists("SlurmctldParameters", "enable_configless");
+    add_plugstack(plugstack_path(folder, site), host, files.is_configless, folder, files.texts);
+    add_gpus(nodes, ConfFile(folder / "gres.conf", read_site), files.texts[folder / "gres.conf"]);
+    std::ranges::move(notes_on(cluster, policy, host, nodes), std::back_inserter(files.notes));
     return files;
 }
 

@@ -93,11 +93,13 @@ void add_queue_size(SettingsBuilder& out, const Policy::QueueSize& queue) {
 void add_scheduling(SettingsBuilder& out, const Cluster& cluster) {
     const EffectiveSettings& site = out.effective;
     // All pools have one profile and one way of sharing.
-    const Pool& pool =
-        *std::ranges::max_element(cluster.pools, {}, [](const Pool& each) { return each.policy.batch.long_time; });
+    const auto longest_of = [](const Pool& each) {
+        return std::max(each.policy.batch.long_time, each.longest_personal_time());
+    };
+    const Pool& pool = *std::ranges::max_element(cluster.pools, {}, longest_of);
     Strings parameters;
     // Backfill must see past the longest job, or small jobs starve a large one. Slurm takes up to 30 days.
-    const auto longest = static_cast<std::uint64_t>(std::chrono::ceil<Minutes>(pool.policy.batch.long_time).count());
+    const auto longest = static_cast<std::uint64_t>(std::chrono::ceil<Minutes>(longest_of(pool)).count());
     if (site.word("SchedulerType") == "backfill" && site.backfill_window() <= std::min<std::uint64_t>(longest, 43199)) {
         parameters.push_back(fmt::format("bf_window={}", std::min<std::uint64_t>(longest + 1440, 43200)));
     }
@@ -115,6 +117,10 @@ void add_scheduling(SettingsBuilder& out, const Cluster& cluster) {
         } else {
             out.set("PreemptMode", "SUSPEND,GANG");
         }
+        // It would keep a member waiting for an external job of a high priority.
+        Strings kept = split_list(out.site("PreemptParameters"));
+        std::erase_if(kept, [](const std::string& item) { return lower(item).starts_with("min_exempt_priority"); });
+        out.set("PreemptParameters", join(kept, ","));
         if (pool.policy.timeslice) {
             out.set("SchedulerTimeSlice", std::to_string(pool.policy.timeslice->count()));
         }
@@ -150,15 +156,16 @@ void add_enforcement(SettingsBuilder& out, const Cluster& cluster, const Host& h
     }
 }
 
-void add_conveniences(SettingsBuilder& out, const Cluster& cluster, const Host& host) {
+void add_mail(SettingsBuilder& out, const Cluster& cluster, const Host& host) {
     const auto choice = cluster.policy.mail.program;
-    const bool is_free = choice == MailProgram::automatic && out.site("MailProg").empty() && cluster.is_all_pools();
+    const bool is_free = choice == MailProgram::automatic && out.site("MailProg").empty() && host.has_sendmail &&
+                         (cluster.is_all_pools() || cluster.only_reports());
     if (!host.mail_program.empty() && (choice == MailProgram::burro || is_free)) {
         out.set("MailProg", host.mail_program);
     }
-    if (!cluster.is_all_pools()) {
-        return;
-    }
+}
+
+void add_conveniences(SettingsBuilder& out, const Host& host) {
     // Without it, plain salloc opens its shell beside the job instead of in it.
     out.extend("LaunchParameters", {"use_interactive_step"});
     if (host.has_pmix && out.effective.word("MpiDefault").empty()) {
@@ -170,6 +177,10 @@ void add_conveniences(SettingsBuilder& out, const Cluster& cluster, const Host& 
 
 Settings global_settings(const Cluster& cluster, const Host& host, const Settings& site, NodeTable& nodes) {
     SettingsBuilder out(site, host.slurm);
+    add_mail(out, cluster, host);
+    if (cluster.only_reports()) {
+        return out.take();
+    }
     add_enforcement(out, cluster, host);
     add_memory(out, cluster, nodes);
     add_gpus(out, cluster);
@@ -180,7 +191,9 @@ Settings global_settings(const Cluster& cluster, const Host& host, const Setting
     if (cluster.sets_priorities) {
         add_priorities(out);
     }
-    add_conveniences(out, cluster, host);
+    if (cluster.is_all_pools()) {
+        add_conveniences(out, host);
+    }
     return out.take();
 }
 

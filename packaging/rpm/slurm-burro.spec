@@ -6,9 +6,9 @@ Summary:        Plugins and tools for a big shared workstation that runs Slurm
 License:        GPL-2.0-or-later
 Source0:        %{name}-%{version}.tar.gz
 
-BuildRequires:  cmake >= 3.25, make, gcc-c++ >= 12, pkgconfig
+BuildRequires:  cmake >= 3.20, make, gcc-c++ >= 11, pkgconfig
 BuildRequires:  slurm = %{slurm_version}, slurm-devel = %{slurm_version}, munge-devel
-BuildRequires:  cmake(fmt) >= 9, cmake(yaml-cpp), cmake(CLI11), cmake(nlohmann_json) >= 3.11, pkgconfig(zlib)
+BuildRequires:  cmake(fmt) >= 8, cmake(yaml-cpp), cmake(CLI11), cmake(nlohmann_json) >= 3.10, pkgconfig(zlib)
 BuildRequires:  pkgconfig(cpp-httplib), pkgconfig(prometheus-cpp-core), pkgconfig(libsystemd), pkgconfig(libacl), pkgconfig(libcgroup)
 # Slurm checks major, minor and micro version. With no release here, any packaging of that version fits.
 Requires:       slurm = %{slurm_version}

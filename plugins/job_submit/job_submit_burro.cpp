@@ -152,6 +152,7 @@ int submit(const Published& state, job_desc_msg_t& job, char** message) {
     if (const auto* refusal = std::get_if<Refusal>(&decision)) {
         tell(message, refusal->message);
         if (!only_asks) {
+            slurm_info("job_submit/burro: refused a job of uid %u: %s", raw(user), refusal->message.c_str());
             count_one(EventCounter::refused_submission);
         }
         return ESLURM_ACCOUNTING_POLICY;

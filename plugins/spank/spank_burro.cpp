@@ -1,6 +1,7 @@
 // The SPANK entry points. They only route by context, and never fail a job.
 
 #include "burro/slurm/session_environment.hpp"
+#include "burro/slurm_config/accounting.hpp"
 #include "job_output.hpp"
 #include "step.hpp"
 
@@ -80,6 +81,13 @@ void append_after_restart(spank_t spank) {
     }
 }
 
+/// Slurm 22.05 gives a batch job the description of its QOS for the name. Ours end in the name.
+void fix_qos_variable(spank_t spank) {
+    if (const std::string qos = variable(spank, "SLURM_JOB_QOS"); qos.starts_with(slurm_config::ownership_mark)) {
+        spank_setenv(spank, "SLURM_JOB_QOS", qos.substr(qos.rfind(' ') + 1).c_str(), 1);
+    }
+}
+
 bool wants_report(spank_t spank) {
     return !opted_out && variable(spank, "BURRO_NO_REPORT").empty();
 }
@@ -135,6 +143,7 @@ extern "C" int slurm_spank_task_post_fork(spank_t /*spank*/, int /*argc*/, char*
 
 extern "C" int slurm_spank_task_init(spank_t spank, int /*argc*/, char** /*argv*/) {
     guarded("keep the output of the job's steps", [&] { append_after_restart(spank); });
+    guarded("name the job's QOS", [&] { fix_qos_variable(spank); });
     return guarded("prepare the efficiency report", [] {
         if (output) {
             output->hand_over();

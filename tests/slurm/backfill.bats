@@ -14,7 +14,7 @@ teardown() {
 stays_waiting() {
     local job
     backfill_has_run
-    for job; do same "$job $(state "$job")" "$job PD"; done
+    for job; do same "$(state "$job")" PD || { scontrol show job "$job" && false; }; done
 }
 
 # Under time slicing, an external job passes a member's only if it ends before that is due, as on stock Slurm.

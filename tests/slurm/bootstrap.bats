@@ -1,3 +1,4 @@
+# only for the suite's own Slurm
 # sandbox: --bare
 # init and apply on a machine that has Slurm's packages, and no accounting or no configuration at all.
 

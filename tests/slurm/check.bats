@@ -45,7 +45,7 @@ verdict_of() {
 }
 
 @test "check finds a plugin that is for another Slurm, or is missing" {
-    plugin=$(echo /usr/lib/*/slurm-wlm/spank_burro.so)
+    plugin=$(awk '/^optional/ { print $2 }' /var/lib/burro/spank/burro.conf)
     mv "$plugin" /tmp/good.so
     run -2 burroctl check plugins
     has "$output" 'spank_burro.so is missing'

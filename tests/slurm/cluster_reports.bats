@@ -7,7 +7,7 @@ load report_helpers
 load cluster_helpers
 
 nodes=(node1 node2 node3 node4)
-plugstack=/etc/slurm/plugstack.conf.d/burro.conf
+plugstack=/etc/slurm/plugstack.conf
 
 setup_file() {
     with_policy 'mail: {program: burro}'
@@ -209,10 +209,12 @@ has_sent() {
     eventually squeue
     job=$(measured_wide)
     eventually seen_by member1 "$job" "1 2 3 4"
+    forwarded=$(jq -nc --arg ask "$(request measurements "[$job]")" '{node1: $ask}')
+    # The first is as a slurmstepd of release 0.1 asks.
     for request in "$(printf 'figures\n5:node1%s: %s' $((${#job} + 1)) "$job")" \
-        "$(printf 'forward\n5:node1%s:usage %s' $((${#job} + 6)) "$job")"; do
+        "$(request measurements "{\"node1\":[$job]}")" "$(request forward "$forwarded")"; do
         has "$(printf %s "$request" | as member1 bash -c "$(declare -f ask_control); ask_control")" JS1:
-        [[ $(printf %s "$request" | as guest1 bash -c "$(declare -f ask_control); ask_control") =~ ^\+(5:node10:)?$ ]]
+        [[ $(printf %s "$request" | as guest1 bash -c "$(declare -f ask_control); ask_control") =~ ^\+$|result.*\[\] ]]
     done
     [[ $(at login guest1 promseff "$job" 2>&1) != *"30.00 MB"* ]]
     sacctmgr -i modify user guest2 set AdminLevel=Operator

@@ -75,3 +75,11 @@ subjects() {
     systemctl start slurmdbd
     same "$(row "$(mail_to member1)" State) $(row "$(mail_to member1)" 'User-CPU Efficiency')" 'COMPLETED unknown'
 }
+
+@test "without mail.domains, an outside address gets what Slurm alone would send it" {
+    sed -i '/^  domains:/d' /etc/slurm/burro.yaml
+    burroctl apply --yes
+    job=$(submit member1 --mail-type=END --mail-user=guest1@localhost --wrap true)
+    eventually has_mail guest1 "Subject: Slurm Job_id=$job"
+    run ! has_mail guest1 'Figures from'
+}

@@ -36,7 +36,8 @@ everyday() {
     local job
     job=$(submit guest1 -n 3 --wrap 'srun -n 1 env')
     await "$job" CD
-    for key in Partition Account QOS NumCPUs TimeLimit; do field "$job" "$key"; done
+    for key in Partition Account QOS NumCPUs TimeLimit; do field "$job" "$key"; done |
+        sed 's/^365-00:00:00$/UNLIMITED/' # which a job gets if it happens to be started by Slurm's backfill
     grep -oE '^SLURM_(MPI|PMIX|CPU)[A-Z_]*' "/home/guest1/slurm-$job.out" | sort
     as guest1 sbatch --test-only -N 3 --wrap true 2>&1 | grep -c 'to start' || true
     scontrol show config | grep -E '^(SchedulerType|Preempt|Priority|MpiDefault|MailProg|LaunchParameters|EnforcePartLimits)'

@@ -1,3 +1,4 @@
+# only for the suite's own Slurm
 # sandbox: --bare
 # The .deb from installation to purge, on a Slurm that is in use. The tests follow on from each other.
 

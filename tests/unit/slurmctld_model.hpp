@@ -12,6 +12,7 @@ struct SlurmctldModel : slurm::Slurmctld {
     QueueBuilder jobs;
     Timestamp now = noon;
     std::map<JobId, slurm::Warning> warnings;
+    unsigned unallocated_gpus = 0;
     Strings done;
 
     [[nodiscard]] Cluster cluster() const { return {.pools = {jobs.pool}}; }
@@ -26,6 +27,11 @@ struct SlurmctldModel : slurm::Slurmctld {
     [[nodiscard]] std::vector<Reservation> reservations(const Machine& /*machine*/) const override { return {}; }
     [[nodiscard]] PoolState state_of(const Pool& pool, const Queue& queue) const override { return {pool, queue, now}; }
 
+    [[nodiscard]] unsigned free_gpus(const std::string& /*node*/) const override { return unallocated_gpus; }
+
+    void cancel(const QueuedJob& ended, const std::string& /*node*/, const std::string& /*message*/) override {
+        note("cancel", ended.id);
+    }
     void tell(JobId id, const std::string& /*node*/, const std::string& /*message*/) override { note("tell", id); }
     void send(const slurm::Warning& /*warning*/, JobId id) override { note("signal", id); }
     bool evict(const QueuedJob& victim, const std::string& /*node*/, const std::string& /*message*/) override {

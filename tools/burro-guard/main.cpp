@@ -8,6 +8,7 @@
 #include "burro/ipc/paths.hpp"
 #include "burro/slurm/plugin_file.hpp"
 #include "burro/slurm/session.hpp"
+#include "burro/slurm_config/edits.hpp"
 #include "burro/slurm_config/plugin_guard.hpp"
 
 namespace burro {
@@ -50,10 +51,27 @@ void guard(const GuardedPlugin& part, const Path& file, const std::string& obsta
     }
 }
 
+/// slurmctld kills the jobs of a partition that it no longer finds at its start.
+void restore_edits() {
+    const auto record = read_file(paths::edits_record());
+    for (const auto& [path, text] :
+         record ? slurm_config::restored_files(*record, read_text) : slurm_config::FileTexts{}) {
+        std::filesystem::create_directories(path.parent_path());
+        write_atomically(std::filesystem::weakly_canonical(path), text);
+        log("burro-guard: PUT BACK slurm-burro's lines in {}, which had lost them. If a template writes it, give that "
+            "the output of `burroctl lines`; to be rid of them, run `burroctl revert`.",
+            path.string());
+    }
+}
+
 void guard_all(bool removing) {
     const Path slurm_conf = std::filesystem::absolute(slurm::config_path());
-    if (!std::filesystem::exists(Path(slurm_conf).replace_filename("burro.conf"))) {
+    if (!std::filesystem::exists(paths::cluster_snapshot()) &&
+        !std::filesystem::exists(Path(slurm_conf).replace_filename("burro.conf"))) {
         return;
+    }
+    if (!removing) {
+        restore_edits();
     }
     const auto globals = slurm_config::ConfFile(slurm_conf, read_text).globals();
     const auto obstacle = [&](const GuardedPlugin& part) {

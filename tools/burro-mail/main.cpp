@@ -27,8 +27,14 @@ void mail_about_job(const std::string& subject, std::string_view addresses) {
     if (const auto own = slurm::local_settings().mail_domain; !own.empty()) {
         domains.push_back(own);
     }
-    const auto recipients =
+    auto recipients =
         check_recipients(addresses, domains, [](const std::string& name) { return find_user(name).has_value(); });
+    if (!policy.domains.empty()) {
+        recipients.refused.insert(recipients.refused.end(), recipients.outside.begin(), recipients.outside.end());
+    } else if (!recipients.outside.empty()) {
+        // They get what Slurm alone would send them, which is the subject.
+        send_mail({policy.from, recipients.outside, subject, ""});
+    }
     if (!recipients.allowed.empty()) {
         send_mail({policy.from, recipients.allowed, subject, mail_body(subject, pool)});
     }

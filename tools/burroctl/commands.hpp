@@ -29,6 +29,16 @@ struct ApplyOptions {
 };
 int run_apply(const ApplyOptions& options);
 int run_revert(const ApplyOptions& options);
+int run_lines(const Path& policy);
+
+struct StatementOptions {
+    std::string since = "30d";
+    std::string until;
+    std::string pool;
+    bool json = false;
+    bool html = false;
+};
+int run_statement(const StatementOptions& options);
 
 struct CheckOptions {
     Path policy;

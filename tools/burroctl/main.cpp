@@ -59,7 +59,7 @@ int run(int argc, char** argv) {
     InitOptions init;
     auto* command = commands.add(app, "init", "Write a first policy for this machine", [&] { return run_init(init); });
     add_policy_option(*command, init.policy);
-    command->add_option("--profile", init.profile, "public, project or open-project")->capture_default_str();
+    command->add_option("--profile", init.profile, "reports, public, project or open-project")->capture_default_str();
     command->add_option("--group", init.groups, "A Unix group of the project")->delimiter(',');
     command->add_option("--head", init.heads, "A user who may add members")->delimiter(',');
     command->add_flag("--print", init.print, "Print the policy instead");
@@ -77,6 +77,21 @@ int run(int argc, char** argv) {
     command->add_flag("-y,--yes", change.yes, "Agree to what changes outside the pool");
     add_change_flags(*commands.add(app, "revert", "Take away all that apply added", [&] { return run_revert(change); }),
                      change);
+
+    add_policy_option(*commands.add(app, "lines", "Print the lines for your own templates of Slurm's files",
+                                    [&] { return run_lines(change.policy); }),
+                      change.policy);
+
+    StatementOptions statement;
+    command = commands.add(app, "statement", "Show what lending the machine gave to others and cost the project",
+                           [&] { return run_statement(statement); });
+    command->add_option("--since", statement.since, "As in 30d, d=30 or 2027-01-01")
+        ->type_name("TIME")
+        ->capture_default_str();
+    command->add_option("--until", statement.until, "By default, now")->type_name("TIME");
+    command->add_option("--pool", statement.pool, "Which, if there are several")->type_name("NAME");
+    command->add_flag("--html", statement.html, "Print a page with plots")
+        ->excludes(command->add_flag("--json", statement.json, "Print JSON"));
 
     Strings users;
     auto* member = app.add_subcommand("member", "Manage the project's members")->require_subcommand(1);

@@ -14,7 +14,11 @@ int main(int argc, char** argv) {
             ->callback(burro::run_node);
         app.add_subcommand("web", "Serves the web page and Prometheus metrics; optional, and not as root")
             ->callback([] { burro::exec_process({std::string(burro::build_info::libexec_dir) + "/burrod-web"}); });
-        app.add_subcommand("gpu-reader")->group("")->callback(burro::run_gpu_reader);
+        std::vector<unsigned> gpus;
+        app.add_subcommand("gpu-reader")
+            ->group("")
+            ->callback([&] { burro::run_gpu_reader(gpus); })
+            ->add_option("GPU", gpus);
         return burro::parse_command_line(app, argc, argv).value_or(0);
     });
 }

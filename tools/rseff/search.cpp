@@ -18,32 +18,6 @@ namespace {
 
 using accounting::Range;
 
-/// Reads sacct's times, and reportseff's "d=2,h=1".
-Timestamp parse_moment(const std::string& text) {
-    if (text.find('=') == std::string::npos) {
-        return accounting::parse_time(std::string(trim(text)));
-    }
-    std::map<char, Seconds> parts; // By unit: the last of a kind wins.
-    for (const auto& part : split_list(lower(text))) {
-        const auto sides = split(part, '=');
-        const auto unit = trim(sides.front());
-        auto amount = trim(sides.back());
-        const int sign = amount.starts_with('-') ? -1 : 1;
-        amount.remove_prefix(sign < 0 ? 1 : 0);
-        try {
-            const auto length = parse_duration(fmt::format("{}{}", sides.size() == 2 ? amount : "", unit));
-            parts[unit.empty() ? ' ' : unit.front()] = sign * length;
-        } catch (const Error&) {
-            throw UsageError("'{}' is not a time span of up to 10 years; write w=1, d=2, h=3 or m=30", printable(part));
-        }
-    }
-    Timestamp moment = now();
-    for (const auto& [unit, length] : parts) {
-        moment -= length;
-    }
-    return std::chrono::floor<Minutes>(moment);
-}
-
 template <typename Find>
 Strings numeric_ids(std::string_view names, std::string_view what, Find find_id) {
     if (!names.empty() && split_list(names).empty()) {
@@ -123,7 +97,7 @@ const std::vector<SacctOption>& sacct_options() {
         {"clusters", 'M', LIST(clusters, split_list(lower(value)))},
         {"constraints", 'C', LIST(constraints, split_list(value))},
         {"duplicates", 'D', no_argument, DO(search.duplicates = true)},
-        {"endtime", 'E', required_argument, DO(search.query.until = parse_moment(value))},
+        {"endtime", 'E', required_argument, DO(search.query.until = accounting::parse_time(value))},
         {"gid", 'g', LIST(gids, group_ids(value))},
         {"group", 0, LIST(gids, group_ids(value))},
         {"local", 0, no_argument},
@@ -135,7 +109,7 @@ const std::vector<SacctOption>& sacct_options() {
         {"noheader", 'n', no_argument},
         {"partition", 'r', LIST(partitions, split_list(value))},
         {"qos", 'q', LIST(qos, split_list(value))},
-        {"starttime", 'S', required_argument, DO(search.query.since = parse_moment(value))},
+        {"starttime", 'S', required_argument, DO(search.query.since = accounting::parse_time(value))},
         {"state", 's', LIST(states, split_list(value))},
         {"timelimit-max", 'K', required_argument, DO(search.query.limit_minutes.max = minutes(value))},
         {"timelimit-min", 'k', required_argument, DO(search.query.limit_minutes.min = minutes(value))},
@@ -209,12 +183,12 @@ Search make_search(const Options& options) {
     query.partitions = split_list(options.partition);
     query.clusters = split_list(lower(options.cluster));
     if (!options.since.empty()) {
-        query.since = parse_moment(options.since);
+        query.since = accounting::parse_time(options.since);
     } else if (!options.user.empty()) {
         query.since = midnight_a_week_ago();
     }
     if (!options.until.empty()) {
-        query.until = parse_moment(options.until);
+        query.until = accounting::parse_time(options.until);
     }
     apply_sacct_options(search, shell_words(options.extra_args));
     if (!query.partitions.empty() || options.group_by == "partition") {

@@ -9,7 +9,9 @@
 #include "burro/ipc/published.hpp"
 #include "burro/policy/admission.hpp"
 #include "burro/slurm/accounting.hpp"
+#include "burro/slurm/nodes.hpp"
 #include "burro/slurm/queue.hpp"
+#include "burro/slurm/session.hpp"
 
 #include <unistd.h>
 
@@ -63,13 +65,15 @@ const Pool* pool_for_session(const Cluster& cluster, const CallerClasses& user_c
         return own;
     }
     const Pool* home = home_pool(cluster, user_class_in);
-    return home != nullptr || !cluster.partitions.empty() ? home : own != nullptr ? own : &cluster.pools.front();
+    return home != nullptr || !cluster.partitions.empty() || cluster.pools.empty() ? home
+           : own != nullptr                                                        ? own
+                                                                                   : &cluster.pools.front();
 }
 
 } // namespace
 
 Strings salloc_command(SinterArguments arguments) {
-    const Cluster cluster = applied_cluster();
+    const Cluster cluster = published_cluster().value_or(Cluster{.policy = {.profile = Profile::reports}});
     CallerClasses user_class_in;
     if (cluster.needs_accounts() && user_class_in.is_known() && !user_class_in.has_account()) {
         offer_enrolment(cluster);
@@ -102,9 +106,11 @@ Strings salloc_command(SinterArguments arguments) {
     if (const Partition* ordinary =
             cluster.partition_named(route(cluster, user_class_in, {.partition = partition, .has_no_script = true}))) {
         usual_time = std::min(usual_time, ordinary->rules.max_time.value_or(usual_time));
+    } else if (pool == nullptr && arguments.time.empty()) {
+        usual_time = std::min(usual_time, slurm::max_time_of(partition).value_or(usual_time));
     }
     // salloc lets a later option win, so the user's come last. With no partition, the plugin chooses one that suits.
-    Strings salloc{"salloc", "--quiet", "--job-name=sinter", "--time=" + slurm_time(usual_time)};
+    Strings salloc{slurm::program("salloc"), "--quiet", "--job-name=sinter", "--time=" + slurm_time(usual_time)};
     if (!partition.empty()) {
         salloc.push_back("--partition=" + partition);
     }

@@ -6,6 +6,7 @@
 #include "burro/build_info.hpp"
 #include "burro/host/command.hpp"
 #include "burro/host/process.hpp"
+#include "burro/slurm/session.hpp"
 #include "burro/slurm/session_environment.hpp"
 #include "companions.hpp"
 #include "job.hpp"
@@ -63,7 +64,7 @@ int run(const Strings& words) {
     if (!words.empty() && words.front() == stage_granted) {
         // An interactive step sees all of the job's resources and holds none, so they stay free for srun.
         const JobId job{parse_number<std::uint32_t>(or_empty(std::getenv("SLURM_JOB_ID"))).value_or(0)};
-        start_step(job, {"srun", "--interactive", "--preserve-env"}, {words.begin() + 1, words.end()});
+        start_step(job, {slurm::program("srun"), "--interactive", "--preserve-env"}, {words.begin() + 1, words.end()});
     }
     const auto arguments = parse_sinter_arguments(words);
     if (arguments.help || arguments.version) {
@@ -74,7 +75,8 @@ int run(const Strings& words) {
     if (arguments.join) {
         const JobId job = job_to_join(arguments.job_to_join);
         start_step(job,
-                   {"srun", fmt::format("--jobid={}", raw(job)), "--overlap", "--whole", "--nodes=1", "--ntasks=1"},
+                   {slurm::program("srun"), fmt::format("--jobid={}", raw(job)), "--overlap", "--whole", "--nodes=1",
+                    "--ntasks=1"},
                    arguments.command);
     }
     Strings salloc = salloc_command(arguments);

@@ -53,6 +53,7 @@ struct JobRecord {
     std::string admin_comment;
 
     Timestamp submit;
+    std::optional<Timestamp> eligible; ///< When it was neither held nor deferred nor dependent any more.
     std::optional<Timestamp> start;
     std::optional<Timestamp> end;
     std::optional<Timestamp> resized; ///< When it last lost or gave back a node. Only slurmctld tells.

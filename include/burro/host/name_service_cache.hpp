@@ -14,9 +14,9 @@ public:
     void look_up(const Policy::Project& project, People& people);
 
     const std::optional<User>& user(Uid uid);
+    const std::optional<User>& user(const std::string& name);
 
 private:
-    const std::optional<User>& user(const std::string& name);
     const std::vector<Gid>& groups(const User& user);
 
     std::map<std::string, std::optional<User>> m_by_name;

@@ -40,6 +40,13 @@ inline constexpr Operation<ReportRequest, std::string> report{"report"};
 /// A node's parts of runs on several nodes.
 inline constexpr Operation<std::vector<Measurement>, Nothing> add_parts{"add-parts"};
 
+/// A run, by its job and its time of submission in Unix seconds.
+using RunKey = std::pair<JobId, long>;
+/// Under PrivateData=jobs the summaries are kept here, since any user can read slurmdbd's log of changes to jobs.
+inline constexpr Operation<std::tuple<RunKey, Uid, std::string>, Nothing> store_summary{"store-summary"};
+/// One for each run, and empty where it has none or is private. There are none at all if nothing has ever been stored.
+inline constexpr Operation<std::vector<RunKey>, Strings> stored_summaries{"stored-summaries"};
+
 // `burrod node` has no port. It keeps `poll` open, and that is answered with the requests that others `forward`.
 enum class Ticket : std::uint64_t {};
 using Questions = std::vector<std::tuple<Ticket, Uid, std::string>>;
@@ -52,8 +59,8 @@ inline constexpr Seconds longest_poll{30};
 
 bool is_primary(const Cluster& cluster);
 
-/// The nodes talk only to the primary controller.
-enum class Controller { nearest, primary };
+/// The nodes talk only to the primary controller. `port` goes to that one through its port, even from its own host.
+enum class Controller { nearest, primary, port };
 std::string exchange(Controller controller, std::string_view request, Seconds timeout);
 
 /// Through the local socket on a controller, and through `control.port` elsewhere. Throws Unreachable or Error.

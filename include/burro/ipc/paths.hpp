@@ -27,6 +27,10 @@ inline Path cluster_snapshot() {
 inline Path unfinished_apply() {
     return state_dir() / "unfinished";
 }
+/// On the controller: what `burro-guard` puts back if a template wipes it.
+inline Path edits_record() {
+    return state_dir() / "edits.json";
+}
 inline Path backup_dir() {
     return state_dir() / "backups";
 }
@@ -49,6 +53,9 @@ inline Path roster_snapshot() {
 /// The limits that users last had in the site's own accounts.
 inline Path site_limits() {
     return control_dir() / "site-limits.v1";
+}
+inline Path private_summaries() {
+    return control_dir() / "summaries";
 }
 inline Path claims() {
     return control_dir() / "claims.v1";

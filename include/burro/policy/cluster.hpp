@@ -32,6 +32,10 @@ struct Cluster {
     std::string controller;     ///< The primary controller's address.
     std::string slurm_user = "root";
     std::string munge_socket; ///< Empty for munge's own default.
+    bool uses_auth_slurm = false;
+    unsigned usual_port = 6821; ///< The first from there on that Slurm leaves free.
+    /// Ends the names of our QOS if another cluster on the same slurmdbd has the plain ones.
+    std::string qos_suffix;
 
     struct ThisHost {
         std::string node; ///< Its name in slurm.conf; empty on a host that runs no jobs.
@@ -50,8 +54,9 @@ struct Cluster {
     /// The name by which users know a partition, or the first of a list.
     [[nodiscard]] std::string shown_partition(std::string_view partitions) const;
 
+    [[nodiscard]] bool only_reports() const { return policy.profile == Profile::reports; }
     /// Whether every node is a pool's, so that the cluster's settings are the pools' to choose.
-    [[nodiscard]] bool is_all_pools() const { return node_count == pools.size(); }
+    [[nodiscard]] bool is_all_pools() const { return !pools.empty() && node_count == pools.size(); }
 
     /// How many jobs a pool's external users may have queued, and also how many they may submit while slurmctld
     /// keeps finished ones. Together these leave a fifth of its table of jobs to members.

@@ -56,6 +56,10 @@ EnrolmentChange common_account_change(const Cluster& cluster, const Person& pers
 /// The limits that both have, each at the higher of the two values.
 UserLimits loosest(UserLimits one, const UserLimits& other);
 
+/// All limits of either, each at the lower of its values.
+UserLimits tightest(UserLimits one, const UserLimits& other);
+/// As an association holds them. `gpu_resource` is the number of gres/gpu in slurmdbd, if it has one.
+UserLimits association_limits(const PersonalLimits& limits, std::optional<std::uint32_t> gpu_resource);
 /// What holds for the user in all of the site's own accounts: of each limit, the loosest.
 UserLimits site_limits(const Cluster& cluster, const Person& person);
 

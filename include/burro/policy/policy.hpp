@@ -9,7 +9,7 @@
 
 namespace burro {
 
-enum class Profile { public_machine, project, open_project };
+enum class Profile { public_machine, project, open_project, reports };
 enum class Sharing { timeslice, weighted };
 
 /// Whose MailProg Slurm calls. `automatic` is ours unless slurm.conf names one.
@@ -46,6 +46,16 @@ struct NodeRules {
     GpuCounts gpus;
 };
 
+/// The most that one user may have in a pool. All but the time are for their running jobs together.
+struct PersonalLimits {
+    std::optional<unsigned> cpus;
+    std::optional<unsigned> gpus;
+    std::optional<unsigned> jobs;
+    std::optional<Seconds> max_time;
+    bool blocked = false;
+    std::optional<Timestamp> until; ///< When an exception ends.
+};
+
 /// burro.yaml, checked, with its defaults. An empty optional is worked out from the hardware or left to Slurm.
 struct Policy {
     unsigned version = 1;
@@ -69,6 +79,12 @@ struct Policy {
         Strings groups;
         Strings heads;
     } project;
+
+    struct Limits {
+        PersonalLimits member;
+        PersonalLimits external;
+    } limits;
+    std::map<std::string, PersonalLimits> users; ///< Exceptions, by name.
 
     struct Batch {
         std::string partition = "batch";
@@ -101,6 +117,9 @@ struct Policy {
     struct Gpu {
         Seconds reclaim_grace{0};
         Seconds max_lead = std::chrono::hours{12}; ///< How long GPU jobs may keep going ahead of a waiting CPU job.
+        std::optional<Seconds> idle_after;
+        Seconds idle_grace = Minutes{15};
+        bool idle_cancels = true; ///< Otherwise an idle job is only reported.
     } gpu;
 
     struct Report {

@@ -44,6 +44,9 @@ struct Pool {
     PriorityScale priorities;
     bool has_gang_scheduler = false; ///< The cluster has, be it for this pool or for the site.
 
+    std::map<Uid, PersonalLimits> exceptions; ///< The policy's `users`, as far as they exist.
+    std::string qos_suffix;                   ///< As in Cluster.
+
     [[nodiscard]] bool has_external_users() const { return policy.profile == Profile::open_project; }
     [[nodiscard]] bool uses_gang() const { return has_external_users() && policy.sharing == Sharing::timeslice; }
     [[nodiscard]] bool uses_weights() const { return has_external_users() && policy.sharing == Sharing::weighted; }
@@ -53,10 +56,10 @@ struct Pool {
     [[nodiscard]] std::optional<UserClass> class_of_account(std::string_view account) const;
 
     [[nodiscard]] std::string batch_qos(UserClass user) const;
-    [[nodiscard]] std::string long_qos() const { return policy.pool + "-long"; }
-    [[nodiscard]] std::string interactive_qos() const { return policy.pool + "-interactive"; }
+    [[nodiscard]] std::string long_qos() const { return policy.pool + "-long" + qos_suffix; }
+    [[nodiscard]] std::string interactive_qos() const { return policy.pool + "-interactive" + qos_suffix; }
     /// The partition QOS that keeps external jobs to the CPUs that are left.
-    [[nodiscard]] std::string cores_qos() const { return policy.pool + "-cores"; }
+    [[nodiscard]] std::string cores_qos() const { return policy.pool + "-cores" + qos_suffix; }
 
     /// Under weighted sharing, external jobs have a partition of their own, which overlaps the members'.
     [[nodiscard]] std::string batch_partition(UserClass user) const;
@@ -76,6 +79,11 @@ struct Pool {
 
     /// The limit of a batch job with no QOS.
     [[nodiscard]] Seconds batch_time_limit(UserClass user) const;
+    /// Those of the user's class, with any exception that holds at that time.
+    [[nodiscard]] PersonalLimits limits_of(Uid user, UserClass user_class, Timestamp at) const;
+    /// Whether the policy gives anyone a time limit of their own, or has done.
+    [[nodiscard]] bool has_personal_times() const { return longest_personal_time() > Seconds{}; }
+    [[nodiscard]] Seconds longest_personal_time() const;
     /// Nothing where memory is not tracked.
     [[nodiscard]] std::optional<Bytes> default_memory_per_cpu() const;
     /// The most that one member's job, or all external jobs together, may hold.

@@ -49,6 +49,8 @@ struct JobRequest {
     bool reserves_cores = false; ///< --core-spec or --thread-spec
     bool heterogeneous = false;
     bool is_array = false;
+    std::optional<Uid> owner;
+    Timestamp submitted;        ///< Now, for the owner's exceptions.
     bool has_no_script = false; ///< salloc, or srun outside a job.
 };
 

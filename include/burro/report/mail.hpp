@@ -8,6 +8,7 @@ namespace burro {
 
 struct Recipients {
     Strings allowed;
+    Strings outside; ///< Plain addresses in other domains.
     Strings refused;
 };
 

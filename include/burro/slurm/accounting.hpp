@@ -76,7 +76,7 @@ struct FieldInfo {
 /// What `sacct --helpformat` lists, but for JobID and State, which every JobRecord has.
 std::vector<FieldInfo> known_fields();
 
-/// Reads a time as sacct's --starttime does. Throws UsageError.
+/// Reads a time as sacct's --starttime does, or a time ago, as in "7d" or "d=2,h=1". Throws UsageError.
 Timestamp parse_time(const std::string& text);
 
 /// Reads a time limit as sbatch's --time does. Throws UsageError.

@@ -18,7 +18,7 @@ private:
     std::vector<JobRecord> m_runs; ///< By id.
 };
 
-/// Connects when it first writes.
+/// Connects when it first writes. Under PrivateData=jobs, it gives the summaries to `burrod control` instead.
 class SummaryWriter {
 public:
     /// Sets the AdminComment of exactly this ended run, and of no other run or task of the job. slurmdbd puts the text
@@ -29,6 +29,7 @@ public:
 
 private:
     std::optional<slurm::Database> m_database;
+    bool m_is_private = true;
 };
 
 /// Whether the user is an operator or an administrator, from whom PrivateData hides nothing.

@@ -9,6 +9,9 @@ namespace burro::slurm {
 /// Fills in name, accounts, default account and limits, of the users named or else of all.
 People load_people(const Database& database, const Strings& names = {});
 
+/// The number by which limits name GPUs.
+std::optional<std::uint32_t> gpu_resource(const Database& database);
+
 /// Gives one of the person's associations these limits, and commits.
 void change_limits(const Database& database, const Person& person, const std::string& account,
                    const UserLimits& limits);

@@ -26,11 +26,15 @@ public:
     [[nodiscard]] virtual std::vector<Reservation> reservations(const Machine& machine) const;
     [[nodiscard]] virtual PoolState state_of(const Pool& pool, const Queue& queue) const;
 
+    [[nodiscard]] virtual unsigned free_gpus(const std::string& node) const;
+
     /// Writes to the standard error of a job that runs on `node`, which is this host.
     virtual void tell(JobId job, const std::string& node, const std::string& message);
     /// Tells the job, and ends it with SIGTERM first, even if it is paused. True if it is requeued, and false if it
     /// does not allow that and is cancelled.
     virtual bool evict(const QueuedJob& job, const std::string& node, const std::string& message);
+    /// Tells the job, and ends it for good.
+    virtual void cancel(const QueuedJob& job, const std::string& node, const std::string& message);
     /// Nothing if the job has none, or the plugin is out. The job is left with `comment`.
     virtual std::optional<Warning> warning_of(const QueuedJob& job, std::string comment);
     virtual void send(const Warning& warning, JobId job);

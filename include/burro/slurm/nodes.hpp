@@ -23,6 +23,9 @@ bool takes_jobs(std::string node);
 /// The pool now, for those who see all of its jobs.
 PoolState load_pool_state(const Pool& pool, const Queue& queue);
 
+/// Of a partition, or for "" of the default one.
+std::optional<Seconds> max_time_of(const std::string& partition);
+
 struct Privacy {
     bool jobs = true;
     bool nodes = true;

@@ -6,8 +6,11 @@
 
 namespace burro::slurm_config {
 
-/// The description of each QOS and account that is ours to change.
+/// Starts the description of each QOS and account that is ours to change.
 inline constexpr std::string_view ownership_mark = "managed by slurm-burro";
+/// All clusters on a slurmdbd share its QOS, so theirs go on with " for CLUSTER as NAME". Slurm 22.05 puts the
+/// description in SLURM_JOB_QOS, where the SPANK plugin cuts it down to the name.
+std::string qos_description(std::string_view cluster, std::string_view name);
 
 /// A QOS, or an account with its association on this cluster.
 struct QosOrAccount {
@@ -18,12 +21,17 @@ struct QosOrAccount {
     /// In sacctmgr's words, with a key for each resource, as in "GrpTRES=cpu". An empty value is unset.
     Settings settings;
 
-    [[nodiscard]] bool is_ours() const { return value_of(settings, "Description") == ownership_mark; }
+    [[nodiscard]] bool is_ours() const { return value_of(settings, "Description").starts_with(ownership_mark); }
+    /// Release 0.1 named no cluster, and the first to apply takes such a QOS.
+    [[nodiscard]] bool is_another_clusters(std::string_view cluster) const {
+        const std::string description = value_of(settings, "Description");
+        return is_ours() && description != ownership_mark && description != qos_description(cluster, name);
+    }
 };
 using QosAndAccounts = std::vector<QosOrAccount>;
 
 /// What the policy needs, each after all that it names. A key that is left out is the admin's to set.
-QosAndAccounts design_accounting(const Cluster& cluster);
+QosAndAccounts design_accounting(const Cluster& cluster, std::string_view cluster_name = "");
 
 struct AccountingChange {
     QosOrAccount entity;            ///< With only the settings that change.

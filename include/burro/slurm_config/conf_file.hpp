@@ -12,6 +12,8 @@ namespace burro::slurm_config {
 
 /// Starts a line that we have taken out.
 inline constexpr std::string_view superseded_prefix = "#burro# ";
+/// Ends a line of ours.
+inline constexpr std::string_view added_mark = " #burro+\n";
 /// Starts a file that is all ours.
 inline constexpr std::string_view banner =
     "# `burroctl apply` writes this file from the policy, and will overwrite changes.\n";

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "burro/policy/cluster.hpp"
 #include "burro/policy/queue.hpp"
 #include "burro/slurm_config/conf_file.hpp"
 
@@ -18,5 +19,8 @@ struct Accounts {
 
 /// Each way in which a job in the queue would be killed or never start, with what to do about it.
 Strings harm_to_jobs(const ConfFile& before, const ConfFile& after, const Queue& queue, const Accounts& accounts);
+
+/// The pending jobs that are within the pools' limits now and would not be, and so would never start.
+Strings stranded_by_limits(const Cluster& before, const Cluster& after, const Queue& queue, Timestamp now);
 
 } // namespace burro::slurm_config

@@ -12,11 +12,14 @@ struct Host {
     SlurmRelease slurm;
     bool has_cgroups = false;
     bool has_pmix = false;
+    bool has_sendmail = true;
     bool runs_slurmd = false;
     bool runs_slurmctld = false;
     std::string spank_plugin;
     std::string spank_config;
     std::string mail_program; ///< Empty if it is not installed.
+    std::string qos_suffix;   ///< As in Cluster.
+    std::function<std::optional<Uid>(const std::string&)> uid_of = [](const std::string&) { return std::nullopt; };
     std::function<bool(const std::string&)> partition_has_jobs = [](const std::string&) { return false; };
     std::function<bool(const std::string&)> node_has_jobs = [](const std::string&) { return false; };
 };

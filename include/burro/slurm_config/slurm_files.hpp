@@ -4,11 +4,17 @@
 
 namespace burro::slurm_config {
 
+/// In burro.conf, it tells the other hosts that Cluster::qos_suffix is in use.
+inline constexpr std::string_view qos_suffix_note = "# Another cluster has the plain names of our QOS.\n";
+
 /// Slurm's files as a policy wants them.
 struct SlurmFiles {
     Cluster cluster;
     FileTexts texts; ///< A file that should not exist is empty.
     Strings notes;   ///< What the admin should know before applying.
+    /// slurm.conf includes burro.conf of its own accord, so the site's files are not ours to edit.
+    bool is_template = false;
+    bool is_configless = false;
 };
 
 /// The result depends only on the policy, the host and what the site itself wrote. Throws Error.

@@ -75,6 +75,8 @@ private:
         }
         try {
             setter->second(value);
+        } catch (const MistakeOnLine&) {
+            throw;
         } catch (const Error& error) {
             throw Error("{}: {}", key, error.what());
         }
@@ -97,7 +99,7 @@ private:
         if (!homes.empty()) {
             return homes.front().empty()
                        ? "it belongs at the start of a line, with no indent"
-                       : fmt::format("it belongs indented under '{}:'", split(homes.front(), '.').front());
+                       : fmt::format("it belongs indented under '{}:'", split(homes.front(), '.').rbegin()[1]);
         }
         if (std::is_same_v<Target, Policy> && section.empty()) {
             siblings.insert(siblings.end(), {"pools", "partitions", "nodes"});

@@ -2,18 +2,22 @@
 
 #include "burro/policy/gres.hpp"
 #include "burro/policy/policy_file.hpp"
+#include "key_reader.hpp"
 
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <ctime>
 #include <filesystem>
 
 namespace burro {
 namespace {
 
 const std::vector<std::pair<std::string, Profile>>& profiles() {
-    static const std::vector<std::pair<std::string, Profile>> names{
-        {"public", Profile::public_machine}, {"project", Profile::project}, {"open-project", Profile::open_project}};
+    static const std::vector<std::pair<std::string, Profile>> names{{"public", Profile::public_machine},
+                                                                    {"project", Profile::project},
+                                                                    {"open-project", Profile::open_project},
+                                                                    {"reports", Profile::reports}};
     return names;
 }
 
@@ -173,6 +177,32 @@ std::map<std::string, Bytes> quotas_of(const YAML::Node& node) {
 
 std::map<std::string, Seconds> expiries_of(const YAML::Node& node) {
     return by_folder(node, "an age for each folder, as in {/scratch: 30d}", expiring_folder, expiry_of);
+}
+
+Timestamp end_of_day(const YAML::Node& node) {
+    const std::string text = text_of(node);
+    std::tm day{.tm_isdst = -1};
+    const char* end = ::strptime(text.c_str(), "%Y-%m-%d", &day);
+    const std::chrono::year_month_day date(std::chrono::year{day.tm_year + 1900},
+                                           std::chrono::month(static_cast<unsigned>(day.tm_mon + 1)),
+                                           std::chrono::day(static_cast<unsigned>(day.tm_mday)));
+    if (end == nullptr || *end != '\0' || !date.ok() || day.tm_year < 100) {
+        throw Error("'{}' is not a date, as in 2027-03-31", text);
+    }
+    ++day.tm_mday;
+    return Timestamp{Seconds{std::mktime(&day)}};
+}
+
+std::map<std::string, PersonalLimits> exceptions_of(const YAML::Node& node) {
+    std::map<std::string, PersonalLimits> users;
+    for_each_entry(node, [&](const YAML::Node& name, const YAML::Node& keys) {
+        const auto [entry, is_new] = users.try_emplace(text_of(name));
+        if (!is_new) {
+            throw Error("the user '{}' is there twice", entry->first);
+        }
+        KeyReader(entry->second).read(keys);
+    });
+    return users;
 }
 
 Strings open_gpus_of(const YAML::Node& node) {

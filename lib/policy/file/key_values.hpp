@@ -16,6 +16,10 @@ double memory_share_of(const YAML::Node& node, std::optional<Bytes>& size);
 double member_share_of(const YAML::Node& node);
 std::optional<Bytes> login_memory_of(const YAML::Node& node, bool& is_limited);
 
+/// The midnight that ends a day such as 2027-03-31, in the local zone.
+Timestamp end_of_day(const YAML::Node& node);
+std::map<std::string, PersonalLimits> exceptions_of(const YAML::Node& node);
+
 std::string absolute_path(const std::string& path);
 Strings paths_of(const YAML::Node& node);
 Strings open_gpus_of(const YAML::Node& node);

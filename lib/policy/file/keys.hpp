@@ -32,7 +32,7 @@ void for_each_key(Policy& p, auto&& visit) {
     KEY(version, cluster, number_of(n, 1, 1),
         "`1`", "The format of the file.");
     KEY(profile, cluster, parse_profile(text_of(n)),
-        "required for a pool", "`public`, `project` or `open-project`.");
+        "required for a pool", "`reports`, `public`, `project` or `open-project`.");
     KEY(pool, cluster, name_from(lower(text_of(n)), "_-"),
         "`burro`",
         "The start of the names of the QOS and accounts. Accounting history keeps these names, so choose it "
@@ -53,6 +53,20 @@ void for_each_key(Policy& p, auto&& visit) {
         "required for `open-project`", "The Unix groups whose users are members.");
     KEY(project.heads, any_pool, list_of(n),
         "none", "Users who may run `burroctl member`. They are members.");
+    KEY(limits.member.cpus, any_pool, number_of(n, 1, 1'000'000),
+        "none", "How many CPUs the running jobs of one member may hold together.");
+    KEY(limits.member.gpus, any_pool, number_of(n, 0, 1'000'000),
+        "none", "How many GPUs the running jobs of one member may hold together.");
+    KEY(limits.member.jobs, any_pool, number_of(n, 1, 1'000'000),
+        "none", "How many jobs of one member run at once.");
+    KEY(limits.external.cpus, any_pool, number_of(n, 1, 1'000'000),
+        "none", "How many CPUs the running jobs of one external user may hold together.");
+    KEY(limits.external.gpus, any_pool, number_of(n, 0, 1'000'000),
+        "none", "How many GPUs the running jobs of one external user may hold together.");
+    KEY(limits.external.jobs, any_pool, number_of(n, 1, 1'000'000),
+        "none", "How many jobs of one external user run at once.");
+    KEY(users, any_pool, exceptions_of(n),
+        "none", "Exceptions and blocks, by user name; see below.");
     KEY(sharing, all_pools, one_of<Sharing>(text_of(n), {{"timeslice", Sharing::timeslice}, {"weighted", Sharing::weighted}}),
         "`weighted`", "How members' and external jobs share a core: `weighted` or `timeslice`.");
     KEY(timeslice, all_pools, duration_of(n, 5s, 18h),
@@ -93,6 +107,12 @@ void for_each_key(Policy& p, auto&& visit) {
         "`0`", "How long an external job runs on after it is told that a member wants its GPU or memory.");
     KEY(gpu.max_lead, any_pool, duration_of(n, 0s, 24h * 365),
         "`12h`", "How long a member's pending CPU job lets GPU jobs go first.");
+    KEY(gpu.idle_after, anywhere, duration_or_off(n, 5s),
+        "`off`", "How long all of a job's GPUs may be idle, while another job waits for one, before it is warned.");
+    KEY(gpu.idle_grace, anywhere, duration_of(n, 0s, 24h),
+        "`15m`", "How long after that warning the job is cancelled, if nothing has changed.");
+    KEY(gpu.idle_cancels, anywhere, boolean_of(n),
+        "`true`", "With `false`, such a job is only warned and logged.");
     KEY(default_partition, cluster, name_from(text_of(n), "_-"),
         "the site's, or the pool's", "The partition of a job that has no `-p`.");
     KEY(queue.max_array, cluster, number_of(n, 1, 4'000'000),
@@ -102,7 +122,7 @@ void for_each_key(Policy& p, auto&& visit) {
         "`MaxJobCount`. External jobs may be two fifths of it, split among the pools, so that members can "
         "always submit.");
     KEY(control.port, cluster, number_of(n, 1024, 65535),
-        "`6821`", "The port on which the controller's `burrod` takes requests from other hosts.");
+        "`6821`, or the next that Slurm leaves free", "The port on which the controller's `burrod` takes requests from other hosts.");
     KEY(logins.cpu, any_pool, is_off(n) ? std::nullopt : std::optional(cores_of(n)),
         "`0.75`", "How many cores each user gets outside Slurm, or `off`. `75%` is the same.");
     KEY(logins.memory, any_pool, login_memory_of(n, p.logins.limit_memory),
@@ -141,10 +161,11 @@ void for_each_key(Policy& p, auto&& visit) {
         "`true`", "Whether a batch job's log ends with its report.");
     KEY(mail.program, cluster, one_of<MailProgram>(text_of(n), {{"auto", MailProgram::automatic}, {"burro", MailProgram::burro}, {"site", MailProgram::site}}),
         "`auto`",
-        "`auto` makes `burro-mail` the `MailProg` if every node is in a pool and slurm.conf names none. "
+        "`auto` makes `burro-mail` the `MailProg` if slurm.conf names none, and every node is in a pool or the profile is `reports`. "
         "`burro` always does, and `site` never does.");
     KEY(mail.domains, cluster, domains_of(n),
-        "none", "The domains that mail may go to. A subdomain must be listed itself.");
+        "any, without the report",
+        "The domains that mail may go to, with the report. A subdomain must be listed itself.");
     KEY(mail.from, cluster, name_from(text_of(n), "@.+_-"),
         "the mail server's choice", "The sender's address.");
     KEY(web.enable, cluster, boolean_of(n),
@@ -192,6 +213,21 @@ void for_each_key(PartitionRules& p, auto&& visit) {
         "none", "How many of a user's jobs run at once (`MaxJobsPU` of that QOS). More stay pending.");
 }
 
+void for_each_key(PersonalLimits& p, auto&& visit) {
+    KEY(until, anywhere, end_of_day(n),
+        "for ever", "The last day of the exception or block, as in `2027-03-31`.");
+    KEY(blocked, anywhere, boolean_of(n),
+        "`false`", "Whether the user can neither submit nor start jobs. Running jobs go on.");
+    KEY(cpus, anywhere, number_of(n, 1, 1'000'000),
+        "that of the user's class", "How many CPUs the user's running jobs may hold together.");
+    KEY(gpus, anywhere, number_of(n, 0, 1'000'000),
+        "that of the user's class", "How many GPUs they may hold together.");
+    KEY(jobs, anywhere, number_of(n, 1, 1'000'000),
+        "that of the user's class", "How many of them run at once.");
+    KEY(max_time, anywhere, time_limit_of(n),
+        "that of the user's class", "The longest time limit of a batch job.");
+}
+
 void for_each_key(NodeRules& p, auto&& visit) {
     KEY(features, anywhere, names_of(n, "._-"),
         "none", "Features to add to those in slurm.conf.");
@@ -211,6 +247,8 @@ void for_each_derived(Policy& p, auto&& visit) {
     visit("logins.limit_memory", p.logins.limit_memory);
     visit("disks.external_total", p.disks.external_total);
 }
+
+void for_each_derived(PersonalLimits& /*p*/, auto&& /*visit*/) {}
 
 void for_each_derived(PartitionRules& p, auto&& visit) {
     visit("name", p.name);

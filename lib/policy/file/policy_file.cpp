@@ -74,13 +74,20 @@ public:
 private:
     void check_common_keys() {
         if (!m_lines.contains("profile") && (m_lines.contains("pools") || !m_lines.contains("partitions"))) {
-            throw MistakeOnLine(1, "'profile' is missing; it is one of public, project, open-project");
+            throw MistakeOnLine(1, "'profile' is missing; it is one of reports, public, project, open-project");
         }
-        m_policy.is_pool = m_lines.contains("profile") && !m_lines.contains("pools");
+        const bool is_reports = m_policy.profile == Profile::reports;
+        m_policy.is_pool = m_lines.contains("profile") && !m_lines.contains("pools") && !is_reports;
         if (!m_lines.contains("memory.enforce")) {
             m_policy.memory.enforce = m_policy.profile != Profile::project || m_lines.contains("partitions");
         }
         for (const auto& [key, line] : m_lines) {
+            if (is_reports &&
+                (has_scope(key, {all_pools, any_pool, one_pool}) ||
+                 contains({"pools", "partitions", "nodes", "default_partition", "queue", "memory"}, key))) {
+                throw MistakeOnLine(
+                    line, fmt::format("`profile: reports` changes no partition or limit, so it takes no '{}'", key));
+            }
             if (!m_lines.contains("profile") && has_scope(key, {all_pools, any_pool, one_pool})) {
                 throw MistakeOnLine(line,
                                     fmt::format("'{}' is for a pool, and a policy with no 'profile' has none", key));
@@ -165,7 +172,7 @@ private:
     }
 
     void check_whole() {
-        if (m_partition_lines.empty()) {
+        if (m_partition_lines.empty() && m_policy.profile != Profile::reports) {
             throw MistakeOnLine(std::max(m_lines["pools"], m_lines["partitions"]),
                                 "the policy has no pool and no partition");
         }

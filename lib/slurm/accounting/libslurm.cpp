@@ -3,6 +3,9 @@
 #include "burro/base/error.hpp"
 #include "burro/slurm/accounting.hpp"
 
+#include <map>
+#include <regex>
+
 namespace burro::accounting {
 
 std::optional<std::uint32_t> state_number(std::string_view text) {
@@ -50,12 +53,45 @@ std::optional<std::string> parse_state(std::string_view text) {
     return state ? std::optional<std::string>(slurm_job_state_string(*state)) : std::nullopt;
 }
 
+namespace {
+
+/// Reads reportseff's "d=2,h=1".
+Timestamp parse_time_ago(const std::string& text) {
+    std::map<char, Seconds> parts; // By unit: the last of a kind wins.
+    for (const auto& part : split_list(lower(text))) {
+        const auto sides = split(part, '=');
+        const auto unit = trim(sides.front());
+        auto amount = trim(sides.back());
+        const int sign = amount.starts_with('-') ? -1 : 1;
+        amount.remove_prefix(sign < 0 ? 1 : 0);
+        try {
+            const auto length = parse_duration(fmt::format("{}{}", sides.size() == 2 ? amount : "", unit));
+            parts[unit.empty() ? ' ' : unit.front()] = sign * length;
+        } catch (const Error&) {
+            throw UsageError("'{}' is not a time span of up to 10 years; write w=1, d=2, h=3 or m=30", printable(part));
+        }
+    }
+    Timestamp moment = now();
+    for (const auto& [unit, length] : parts) {
+        moment -= length;
+    }
+    return std::chrono::floor<Minutes>(moment);
+}
+
+} // namespace
+
 Timestamp parse_time(const std::string& text) {
+    if (text.find('=') != std::string::npos) {
+        return parse_time_ago(text);
+    }
+    if (text.size() < 100 && std::regex_match(text, std::regex(" *([0-9.]+ *(w|d|h|m|(week|day|hour|min|minute)s?) *)+",
+                                                               std::regex::icase))) {
+        return std::chrono::floor<Minutes>(now() - parse_duration(text));
+    }
     errno = 0;
-    const time_t time = slurm_parse_time(text.c_str(), 1);
+    const time_t time = slurm_parse_time(std::string(trim(text)).c_str(), 1);
     if (time == 0 && errno == ESLURM_INVALID_TIME_VALUE) {
-        throw UsageError("'{}' is not a time; write 2025-03-31, 2025-03-31T14:00, now-2days or d=2,h=1",
-                         printable(text));
+        throw UsageError("'{}' is not a time; write 7d, 12h, 2025-03-31 or 2025-03-31T14:00", printable(text));
     }
     // To slurmdbd, 0 means that no time was given.
     return Timestamp{Seconds{std::max<time_t>(time, 1)}};

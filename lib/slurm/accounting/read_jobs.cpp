@@ -1,3 +1,4 @@
+#include "private_summaries.hpp"
 #include "readers.hpp"
 #include "request.hpp"
 #include "slices.hpp"
@@ -138,13 +139,22 @@ private:
         });
     }
 
+    JobRecord record_of(SlurmJob& job, Steps steps, std::map<const SlurmJob*, std::string>& summaries) const {
+        JobRecord record = m_make_record(job, steps);
+        if (const auto summary = summaries.find(&job); summary != summaries.end()) {
+            record.admin_comment = std::move(summary->second);
+        }
+        return record;
+    }
+
     void deliver(const slurm::OwnedList<SlurmJob>& jobs, const Filter& belongs) {
+        auto summaries = m_private_summaries.of(jobs);
         StepBatch batch;
         for (auto* job : jobs.items()) {
             if (!belongs(*job)) {
                 continue;
             }
-            auto record = m_make_record(*job, Steps::left_out);
+            auto record = record_of(*job, Steps::left_out, summaries);
             if (m_visit(record) == Next::done) {
                 continue;
             }
@@ -169,9 +179,10 @@ private:
             Request request(m_query.clusters, Steps::included);
             request.only(batch.selectors);
             const auto jobs = request.send(database);
+            auto summaries = m_private_summaries.of(jobs);
             for (auto* job : jobs.items()) {
                 if (batch.records.contains(key_of(*job))) {
-                    auto record = m_make_record(*job, Steps::included);
+                    auto record = record_of(*job, Steps::included, summaries);
                     m_visit(record);
                 }
             }
@@ -182,6 +193,7 @@ private:
     const Visit& m_visit;
     Site m_site;
     RecordMaker m_make_record;
+    PrivateSummaries m_private_summaries;
     Readers m_readers;
     Timestamp m_began = now();
     Timestamp m_until;

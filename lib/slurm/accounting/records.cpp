@@ -131,6 +131,7 @@ JobRecord RecordMaker::operator()(SlurmJob& job, Steps steps) const {
                      .canceller = job.requid == INFINITE ? std::nullopt : std::optional(Uid{job.requid}),
                      .admin_comment = std::string(or_empty(job.admin_comment)),
                      .submit = Timestamp{Seconds{job.submit}},
+                     .eligible = moment(job.eligible),
                      .start = moment(job.start),
                      .end = moment(job.end),
                      .running_time = Seconds{job.elapsed},

@@ -2,6 +2,7 @@
 
 #include "burro/base/error.hpp"
 #include "burro/base/text.hpp"
+#include "burro/host/users.hpp"
 #include "burro/slurm/live_config.hpp"
 #include "checked_releases.hpp"
 
@@ -36,9 +37,9 @@ bool exchange(const Fd& stepd, const std::string& request) {
 
 std::string spool_directory(const std::string& node) {
     std::string directory = live_config()->slurmd_spooldir;
-    for (const char* pattern : {"%n", "%h"}) {
+    for (const auto& [pattern, name] : {std::pair{"%n", node}, {"%h", short_host_name()}}) {
         if (const auto found = directory.find(pattern); found != std::string::npos) {
-            directory.replace(found, 2, node);
+            directory.replace(found, 2, name);
         }
     }
     return directory;

@@ -9,6 +9,10 @@
 #include <cstdint>
 
 extern "C" {
+struct config_key_pair_t {
+    char* name;
+    char* value;
+};
 extern slurm_conf_t slurm_conf;
 void slurm_xfree_ptr(void* memory);
 time_t slurm_parse_time(const char* text, int in_the_past);

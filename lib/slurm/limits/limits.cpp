@@ -53,7 +53,6 @@ void add_qos(const Database& database, const QosOrAccount& entity, Numbering& nu
     RecordWriter writer(numbering);
     auto qos = writer.qos(entity.settings);
     qos.name = writer.keep(entity.name);
-    qos.description = writer.keep(std::string(slurm_config::ownership_mark));
     add(database, slurmdb_qos_add, qos, "the QOS " + entity.name);
     number_qos(numbering, fetch_qos(database, {entity.name}));
 }
@@ -121,7 +120,7 @@ Strings holders_where(const Condition& holds) {
     std::set<std::string> holders;
     const auto all_qos = fetch_qos(database);
     for (const auto* qos : all_qos.items()) {
-        if (holds(*qos) && or_empty(qos->description) != slurm_config::ownership_mark) {
+        if (holds(*qos) && !or_empty(qos->description).starts_with(slurm_config::ownership_mark)) {
             holders.insert(qos->name);
         }
     }

@@ -58,6 +58,10 @@ std::string names_where(const Numbering::Ids& ids, const Predicate& is_listed) {
     return join(names, ",");
 }
 
+std::uint32_t minutes_in(const std::string& time) {
+    return time.empty() ? INFINITE : static_cast<std::uint32_t>(slurm_time_str2mins(time.c_str()));
+}
+
 std::string flag_names(std::uint32_t flags) {
     return accounting::take_string(slurmdb_qos_flags_str(flags & settable_flags));
 }
@@ -104,6 +108,7 @@ slurm_config::Settings settings_of(const slurmdb_assoc_rec_t& account, const Num
     const Strings allowed(items.begin(), items.end());
     return {{"QOS", names_where(numbering.qos, [&](auto id) { return contains(allowed, std::to_string(id)); })},
             {"DefaultQOS", names_where(numbering.qos, [&](auto id) { return id == account.def_qos_id; })},
+            {"MaxWall", account.max_wall_pj < NO_VAL ? slurm_time(Minutes{account.max_wall_pj}) : ""},
             {"GrpSubmit", account.grp_submit_jobs < NO_VAL ? std::to_string(account.grp_submit_jobs) : ""},
             {"GrpTRES=mem", limit_in(account.grp_tres, account_memory, numbering.resources)}};
 }
@@ -133,8 +138,10 @@ Qos RecordWriter::qos(const slurm_config::Settings& settings, const slurm_config
             char*& list = qos.*limit->list;
             list = keep(fmt::format("{}{}{}={}", or_empty(list), list == nullptr ? "" : ",",
                                     id_of(m_numbering.resources, limit->resource()), limit->count_in(value)));
+        } else if (key == "Description") {
+            qos.description = keep(value);
         } else if (key == "MaxWall") {
-            qos.max_wall_pj = value.empty() ? INFINITE : static_cast<std::uint32_t>(slurm_time_str2mins(value.c_str()));
+            qos.max_wall_pj = minutes_in(value);
         } else if (key == "PreemptExemptTime") {
             qos.preempt_exempt_time =
                 value.empty() ? INFINITE : static_cast<std::uint32_t>(parse_duration(value).count());
@@ -162,6 +169,8 @@ slurmdb_assoc_rec_t RecordWriter::account(const slurm_config::Settings& settings
             account.qos_list = keep_list(value.empty() ? Strings{""} : qos_ids(value));
         } else if (key == "DefaultQOS") {
             account.def_qos_id = value.empty() ? INFINITE : id_of(m_numbering.qos, value);
+        } else if (key == "MaxWall") {
+            account.max_wall_pj = minutes_in(value);
         } else if (key == "GrpSubmit") {
             account.grp_submit_jobs = parse_number<std::uint32_t>(value).value_or(INFINITE);
         } else if (key == account_memory.key) {

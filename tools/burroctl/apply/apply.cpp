@@ -1,4 +1,5 @@
 #include "../commands.hpp"
+#include "../json.hpp"
 #include "burro/base/error.hpp"
 #include "burro/host/users.hpp"
 #include "burro/ipc/paths.hpp"
@@ -7,6 +8,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <syslog.h>
 #include <unistd.h>
 
 #include <iostream>
@@ -51,9 +53,29 @@ void check_consent(const Plan& plan, const ApplyOptions& options) {
     }
 }
 
-int run_plan(const ApplyOptions& options, const std::function<Plan()>& make_plan) {
+void log_to_journal(const char* action, const Plan& plan) {
+    const std::string_view admin = or_empty(std::getenv("SUDO_USER"));
+    Strings changes = plan.enrolments;
+    std::ranges::transform(plan.files, std::back_inserter(changes), &FileChange::path);
+    std::ranges::transform(plan.sacctmgr_calls(), std::back_inserter(changes),
+                           [](const Strings& words) { return join(words, " "); });
+    ::openlog("burroctl", 0, LOG_DAEMON);
+    ::syslog(LOG_NOTICE, "%s",
+             printable(fmt::format("{} ran `burroctl {}`: {}", admin.empty() ? "root" : admin, action,
+                                   some_of(changes, 40, "; ")))
+                 .c_str());
+}
+
+int plan_and_carry_out(const char* action, const ApplyOptions& options, const std::function<Plan()>& make_plan) {
     const Fd lock = options.check ? Fd() : lock_out_other_runs();
-    Plan plan = make_plan();
+    Plan plan = [&] {
+        try {
+            return make_plan();
+        } catch (const std::exception& error) {
+            fmt::print("{}", options.json ? printed({{"changed", false}, {"error", error.what()}}) : "");
+            throw;
+        }
+    }();
     fmt::print("{}", options.json ? describe_as_json(plan, options.diff) : describe(plan, options.diff));
     check_no_job_is_lost(plan);
     const bool changes = plan.changes_anything();
@@ -66,7 +88,11 @@ int run_plan(const ApplyOptions& options, const std::function<Plan()>& make_plan
             plan = make_plan();
             check_no_job_is_lost(plan);
         }
-        carry_out(plan);
+        carry_out(plan, [&](const std::string& line) {
+            fmt::print("{}", options.json ? "" : line + '\n');
+            std::fflush(stdout);
+        });
+        log_to_journal(action, plan);
     }
     if (!options.json) {
         fmt::print("{}\n", !changes        ? "Nothing to change."
@@ -79,11 +105,17 @@ int run_plan(const ApplyOptions& options, const std::function<Plan()>& make_plan
 } // namespace
 
 int run_apply(const ApplyOptions& options) {
-    return run_plan(options, [&] { return plan_apply(options.policy); });
+    return plan_and_carry_out("apply", options, [&] { return plan_apply(options.policy); });
 }
 
 int run_revert(const ApplyOptions& options) {
-    return run_plan(options, plan_revert);
+    return plan_and_carry_out("revert", options, plan_revert);
+}
+
+int run_lines(const Path& policy) {
+    const std::string changes = lines_for_templates(policy);
+    fmt::print("{}", changes.empty() ? "Your files need no change.\n" : changes);
+    return 0;
 }
 
 } // namespace burro

@@ -6,6 +6,7 @@
 #include "burro/host_limits/processes.hpp"
 #include "burro/ipc/paths.hpp"
 #include "burro/policy/machine_rules.hpp"
+#include "burro/slurm/session.hpp"
 #include "services.hpp"
 
 #include <algorithm>
@@ -21,7 +22,7 @@ Path unfinished_bootstrap() {
 
 /// This host's CPUs as slurmd counts them, and the memory that logins can spare.
 std::string node_line(const std::string& name) {
-    const std::string detected = output_of({"slurmd", "-C"});
+    const std::string detected = output_of({slurm::program("slurmd"), "-C"});
     const slurm_config::ConfFile parsed("slurmd -C",
                                         [&](const Path&) { return detected.substr(0, detected.find('\n')); });
     slurm_config::Settings node{{"NodeName", name}};
@@ -45,6 +46,10 @@ void start(const std::string& service, const Strings& probe) {
 std::string first_slurm_conf(const slurm_config::Host& host) {
     if (host.runs_slurmd) {
         throw Error("this node gets its configuration from a controller; run `burroctl init` there");
+    }
+    if (!fs::exists("/etc/debian_version")) {
+        throw Error("there is no slurm.conf, and one can be written only for Debian's and Ubuntu's packages of Slurm; "
+                    "set Slurm up first");
     }
     // The cluster's name becomes part of the names of tables.
     std::string cluster = lower(host.name).substr(0, 40);
@@ -105,16 +110,17 @@ void AccountingBootstrap::run() const {
                          0600);
     }
     output_of({"chown", "--", slurm_user, slurmdbd_conf});
-    start("slurmdbd", {"sacctmgr", "show", "cluster"});
+    start("slurmdbd", {slurm::program("sacctmgr"), "show", "cluster"});
     // From 24.11, a controller with no database makes up an id, and dies when the database gives it another.
     if (read_file(state_folder / "clustername").value_or("").starts_with(cluster + '|')) {
         fs::remove(state_folder / "clustername");
     }
-    start("slurmctld", {"scontrol", "ping"});
+    start("slurmctld", {slurm::program("scontrol"), "ping"});
     // The controller enters its cluster in the database itself.
-    await("slurmctld", [&] { return !output_of({"sacctmgr", "--noheader", "show", "cluster", cluster}).empty(); });
+    await("slurmctld",
+          [&] { return !output_of({slurm::program("sacctmgr"), "--noheader", "show", "cluster", cluster}).empty(); });
     if (is_node) {
-        start("slurmd", {"scontrol", "show", "slurmd"});
+        start("slurmd", {slurm::program("scontrol"), "show", "slurmd"});
     }
     fs::remove(unfinished_bootstrap());
 }

@@ -7,6 +7,7 @@
 #include "burro/ipc/control_requests.hpp"
 #include "burro/slurm/limits.hpp"
 #include "burro/slurm/nodes.hpp"
+#include "burro/slurm/session.hpp"
 #include "machine_plan.hpp"
 
 #include <unistd.h>
@@ -60,7 +61,7 @@ void check_nodes(const Plan& plan, const Nodes& before, std::optional<Timestamp>
     const auto old = std::ranges::find(before, plan.node, &slurm::Node::name);
     if (own() != nodes.end() && !own()->reason.empty() &&
         (lacks_gpus(*own()) || (old != before.end() && old->outage.empty()))) {
-        run_process({"scontrol", "update", "NodeName=" + plan.node, "State=RESUME"});
+        run_process({slurm::program("scontrol"), "update", "NodeName=" + plan.node, "State=RESUME"});
     }
 }
 
@@ -72,15 +73,15 @@ void reload_slurm(const Plan& plan, slurm_config::Reload reload, const Nodes& be
         if (reload == slurm_config::Reload::restart) {
             restart("slurmctld");
         } else {
-            output_of({"scontrol", "reconfigure"});
+            output_of({slurm::program("scontrol"), "reconfigure"});
         }
-        await("slurmctld", [] { return succeeds({"scontrol", "ping"}); });
+        await("slurmctld", [] { return succeeds({slurm::program("scontrol"), "ping"}); });
     }
     std::optional<Timestamp> slurmd_restarted;
     if (with_slurmd && reload == slurm_config::Reload::restart) {
         slurmd_restarted = now();
         restart("slurmd");
-        await("slurmd", [] { return succeeds({"scontrol", "show", "slurmd"}); });
+        await("slurmd", [] { return succeeds({slurm::program("scontrol"), "show", "slurmd"}); });
     }
     check_nodes(plan, before, slurmd_restarted);
 }
@@ -158,10 +159,16 @@ void roll_back(const Plan& plan, const Nodes& nodes, bool with_slurmd) {
 
 } // namespace
 
-void carry_out(const Plan& plan) {
+void carry_out(const Plan& plan, const std::function<void(const std::string&)>& tell) {
     const bool with_slurmd = is_active("slurmd");
     const Nodes nodes = plan.reload == slurm_config::Reload::none ? Nodes{} : present_nodes(plan);
-    back_up(plan.files, now());
+    if (const Path backup = back_up(plan.files, now()); fs::exists(backup)) {
+        tell("The files as they were are in " + backup.string());
+    }
+    if (plan.reload != slurm_config::Reload::none) {
+        tell(plan.reload == slurm_config::Reload::restart ? "Writing the changes, and restarting Slurm's daemons..."
+                                                          : "Writing the changes, and having Slurm read them...");
+    }
     defer_signals();
     if (plan.reload != slurm_config::Reload::none) {
         write_atomically(paths::unfinished_apply(), "");
@@ -182,7 +189,7 @@ void carry_out(const Plan& plan) {
     }
     slurm::change_entities(plan.gpu_limits);
     for (Strings command : plan.removals) {
-        command.insert(command.begin(), {"sacctmgr", "--immediate"});
+        command.insert(command.begin(), {slurm::program("sacctmgr"), "--immediate"});
         output_of(command);
     }
 }

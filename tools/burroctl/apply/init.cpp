@@ -14,12 +14,15 @@
 namespace burro {
 namespace {
 
+/// The driver makes its device files only at their first use.
 unsigned count_gpu_devices() {
     unsigned count = 0;
     while (std::filesystem::exists(fmt::format("/dev/nvidia{}", count))) {
         ++count;
     }
-    return count;
+    std::error_code no_driver;
+    const std::filesystem::directory_iterator known("/proc/driver/nvidia/gpus", no_driver);
+    return std::max(count, static_cast<unsigned>(std::distance(known, {})));
 }
 
 std::string quoted_list(const Strings& names) {
@@ -85,27 +88,43 @@ std::string defaults_section(const Pool& pool) {
     return text + (pool.has_external_users() ? "#  external_share: 50%\n" : "");
 }
 
+std::string pool_policy(const InitOptions& options, Profile profile, const slurm_config::ConfFile& conf,
+                        const slurm_config::Host& host) {
+    Machine machine = slurm_config::find_node(conf, host, "").machine;
+    const std::string keys =
+        fmt::format("profile: {}  # reports, public, project or open-project\n", name_of(profile)) +
+        project_section(options, profile) + admins_line() +
+        node_section(machine, machine.name == host.name || machine.name == "localhost");
+    const bool is_one_of_several = slurm_config::NodeTable(conf).all().size() > 1;
+    return fmt::format("# The policy of {}: {}, {} of memory, {}.\n{}# `burroctl plan` shows what it would change. "
+                       "policy.md has every key.\n",
+                       machine.name, pluralise(machine.cpus, "CPU"), slurm_size(machine.memory),
+                       pluralise(total(machine.gpus), "GPU"),
+                       is_one_of_several
+                           ? "# It is for this node alone. To choose another, give its `name` under 'node:'.\n"
+                           : "") +
+           keys + defaults_section({parse_policy(keys, options.policy), machine});
+}
+
 } // namespace
 
 int run_init(const InitOptions& options) {
     const Profile profile = parse_profile(options.profile);
+    for (const auto& group : options.groups) {
+        if (!find_group(group)) {
+            throw Error("there is no Unix group '{}'", printable(group));
+        }
+    }
     const slurm_config::Host host = inspect_host();
     const Path slurm_conf = slurm::config_path();
     const std::string first_conf = std::filesystem::exists(slurm_conf) ? "" : first_slurm_conf(host);
     const slurm_config::ConfFile conf(slurm_conf, slurm_config::site_reader([&](const Path& path) {
                                           return first_conf.empty() ? read_file(path) : first_conf;
                                       }));
-    const auto node = slurm_config::find_node(conf, host, "");
-    Machine machine = node.machine;
-
-    std::string text = fmt::format("profile: {}  # public, project or open-project\n", name_of(profile)) +
-                       project_section(options, profile) + admins_line() +
-                       node_section(machine, machine.name == host.name || machine.name == "localhost");
-    text = fmt::format("# The policy of {}: {}, {} of memory, {}.\n"
-                       "# `burroctl plan` shows what it would change. policy.md has every key.\n",
-                       machine.name, pluralise(machine.cpus, "CPU"), slurm_size(machine.memory),
-                       pluralise(total(machine.gpus), "GPU")) +
-           text + defaults_section({parse_policy(text, options.policy), machine});
+    const std::string text = profile == Profile::reports
+                                 ? "# Reports on jobs, with no change to who runs what. policy.md has every "
+                                   "key.\nprofile: reports\n#help: hpc@example.org\n"
+                                 : pool_policy(options, profile, conf, host);
     if (options.print) {
         fmt::print("{}", text);
         return 0;

@@ -4,6 +4,7 @@
 #include "burro/host/users.hpp"
 #include "burro/slurm/limits.hpp"
 #include "burro/slurm/queue.hpp"
+#include "burro/slurm/session.hpp"
 #include "burro/slurm_config/impact.hpp"
 #include "live_settings.hpp"
 #include "services.hpp"
@@ -26,13 +27,14 @@ std::optional<std::string> running_configuration() {
             text += fmt::format("{}={}\n", key, value);
         }
     }
-    const std::string nodes = output_of({"sinfo", "--all", "--noheader", "--Node", "--format=%N %Z %G"});
+    const std::string nodes =
+        output_of({slurm::program("sinfo"), "--all", "--noheader", "--Node", "--format=%N %Z %G"});
     for (const auto& line : split_list(nodes, '\n')) {
         const Strings words = split_list(line, ' ');
         text += fmt::format("NodeName={} ThreadsPerCore={} Gres=\"{}\"\n", words.at(0), words.at(1),
                             words.at(2).substr(0, words[2].find('(')));
     }
-    return text + output_of({"scontrol", "--all", "--oneliner", "show", "partition"});
+    return text + output_of({slurm::program("scontrol"), "--all", "--oneliner", "show", "partition"});
 }
 
 } // namespace

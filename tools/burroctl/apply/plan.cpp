@@ -1,13 +1,17 @@
 #include "plan.hpp"
 
+#include "burro/build_info.hpp"
 #include "burro/ipc/paths.hpp"
 #include "burro/ipc/published.hpp"
-#include "burro/policy/policy_file.hpp"
 #include "burro/policy/snapshot.hpp"
+#include "burro/report/report.hpp"
 #include "burro/slurm/associations.hpp"
+#include "burro/slurm/nodes.hpp"
 #include "burro/slurm/plugin_file.hpp"
+#include "burro/slurm/queue.hpp"
 #include "burro/slurm_config/cluster_design.hpp"
 #include "burro/slurm_config/conflicts.hpp"
+#include "burro/slurm_config/edits.hpp"
 #include "burro/slurm_config/slurm_files.hpp"
 #include "machine_plan.hpp"
 #include "obstacles.hpp"
@@ -48,11 +52,12 @@ void add_changed_files(Plan& plan, const slurm_config::FileTexts& texts) {
 }
 
 /// Fills in the file changes, the reload that they need and the harm that they would do.
-void plan_files(Plan& plan, const Path& slurm_conf, const slurm_config::FileTexts& texts, const People& people) {
+void plan_files(Plan& plan, const Path& slurm_conf, const slurm_config::FileTexts& texts, const People& people,
+                slurm_config::Reload least = slurm_config::Reload::none) {
     add_changed_files(plan, texts);
     const slurm_config::ConfFile before(slurm_conf, read_from_disk);
     const slurm_config::ConfFile after(slurm_conf, slurm_config::reader_of(texts));
-    plan.reload = slurm_config::reload_needed(before, after);
+    plan.reload = std::max(least, slurm_config::reload_needed(before, after));
     const bool slurmd_files_change = std::ranges::any_of(plan.files, [](const FileChange& file) {
         return file.path.filename().string().ends_with("cgroup.conf") || file.path.filename() == "gres.conf";
     });
@@ -119,10 +124,19 @@ void plan_addresses(const slurm_config::Settings& site, slurm_config::FileTexts&
     }
 }
 
+/// Our units do not get the admin's SLURM_CONF in any other way.
+Path environment_file() {
+    return paths::state_dir() / "environment";
+}
+
 /// What every host of the cluster gets, beside Slurm's files and accounts.
 void plan_host(const Cluster& cluster, const slurm_config::Settings& site, slurm_config::FileTexts& texts, Plan& plan) {
     texts[control_user_file] =
         cluster.slurm_user == "slurm" ? "" : fmt::format("[Service]\nUser={}\n", cluster.slurm_user);
+    const Path slurm_conf = required_slurm_conf();
+    texts[environment_file()] = slurm_conf == build_info::slurm_conf || std::getenv("SLURM_CONF") == nullptr
+                                    ? ""
+                                    : fmt::format("SLURM_CONF={}\n", slurm_conf.string());
     texts[paths::spank_config()] = slurm_config::spank_config(cluster.policy, inspect_host());
     const Pool rules = cluster.rules_of_this_host();
     plan_machine(&rules, texts, plan);
@@ -145,14 +159,63 @@ Plan plan_other_host(const Cluster& cluster, const Path& slurm_conf, const slurm
     }
     plan_host(cluster, site, texts, plan);
     texts[paths::cluster_snapshot()] = encode_snapshot(cluster);
-    texts[slurmd_record()] =
-        cluster.here.node.empty() ? "" : fmt::format("{:x}\n", std::hash<std::string>{}(slurm_files));
+    texts[slurmd_record()] = cluster.only_reports() || cluster.here.node.empty()
+                                 ? ""
+                                 : fmt::format("{:x}\n", std::hash<std::string>{}(slurm_files));
     add_changed_files(plan, texts);
     if (std::ranges::count(plan.files, slurmd_record(), &FileChange::path) > 0 ||
         std::filesystem::exists(paths::unfinished_apply())) {
         plan.reload = slurm_config::Reload::restart;
     }
     return plan;
+}
+
+/// slurm.conf may have been edited without a restart, and a GPU that it has lost would still be given out.
+bool controller_has_other_nodes(const Cluster& cluster) {
+    return is_active("slurmctld") && std::ranges::any_of(slurm::load_nodes(), [&](const slurm::Node& node) {
+               const Pool* pool = cluster.pool_on(node.name);
+               return pool != nullptr &&
+                      (node.size.gpus != total(pool->machine.gpus) || node.size.memory != pool->machine.memory);
+           });
+}
+
+slurm_config::SlurmFiles design(const Path& policy_file, const Path& slurm_conf, const slurm_config::Settings& site) {
+    const Policy policy = read_policy(policy_file);
+    const Path ours = Path(slurm_conf).replace_filename("burro.conf");
+    const std::string name = lower(slurm_config::value_of(site, "ClusterName"));
+    slurm_config::Host host = inspect_host();
+    if (read_file(ours).value_or("").find(slurm_config::qos_suffix_note) != std::string::npos) {
+        host.qos_suffix = '-' + name;
+    }
+    auto files = slurm_config::design_files(policy, host, slurm_conf, read_from_disk);
+    if (host.qos_suffix.empty() && files.cluster.here.is_controller && files.cluster.needs_accounts() &&
+        !plan_bootstrap(slurm_conf, site, false) && another_cluster_has_our_names(files.cluster, name)) {
+        host.qos_suffix = '-' + name;
+        files = slurm_config::design_files(policy, host, slurm_conf, read_from_disk);
+    }
+    if (files.is_configless) {
+        files.texts[ours] += as_comments(read_policy_text(policy_file));
+    }
+    return files;
+}
+
+slurm_config::Settings site_settings(const Path& slurm_conf) {
+    return slurm_config::ConfFile(slurm_conf, slurm_config::site_reader(read_from_disk)).globals();
+}
+
+void note_distribution(const slurm_config::SlurmFiles& files, const Path& slurm_conf, Plan& plan) {
+    const std::string head = lower(read_file(slurm_conf).value_or("").substr(0, 1000));
+    const auto says = [&](const char* words) { return head.find(words) != std::string::npos; };
+    if (std::ranges::count(plan.files, slurm_conf, &FileChange::path) > 0 &&
+        std::ranges::any_of(std::array{"do not modify", "do not edit", "managed by", "ansible", "puppet"}, says)) {
+        plan.notes.emplace_back("slurm.conf looks as if a template writes it. `burroctl lines` prints what to put in "
+                                "that, and your files are then left alone.");
+    }
+    if (!plan.files.empty() && files.cluster.node_count > (plan.node.empty() ? 0U : 1U)) {
+        plan.notes.push_back(
+            fmt::format("Afterwards, {}run `burroctl apply` on each of the other nodes and login hosts.",
+                        files.is_configless ? "" : fmt::format("copy {} and ", slurm_conf.parent_path().string())));
+    }
 }
 
 } // namespace
@@ -168,47 +231,59 @@ std::vector<Strings> Plan::sacctmgr_calls() const {
     return calls;
 }
 
-Policy read_policy(const Path& policy_file) {
-    const auto text = read_file(policy_file, policy_size_limit);
-    if (!text) {
-        throw Error("there is no {}; `burroctl init` writes one", policy_file.string());
-    }
-    return parse_policy(*text, policy_file);
+std::string lines_for_templates(const Path& policy_file) {
+    const Path slurm_conf = required_slurm_conf();
+    return slurm_config::template_changes(design(policy_file, slurm_conf, site_settings(slurm_conf)).texts);
 }
 
 Plan plan_apply(const Path& policy_file) {
-    const Policy policy = read_policy(policy_file);
     const Path slurm_conf = required_slurm_conf();
-    auto [cluster, texts, notes] = slurm_config::design_files(policy, inspect_host(), slurm_conf, read_from_disk);
-    const auto site = slurm_config::ConfFile(slurm_conf, slurm_config::site_reader(read_from_disk)).globals();
+    const auto site = site_settings(slurm_conf);
+    auto files = design(policy_file, slurm_conf, site);
+    const Cluster& cluster = files.cluster;
+    auto& texts = files.texts;
     if (!cluster.here.is_controller) {
         return plan_other_host(cluster, slurm_conf, site, texts);
     }
-    check_plugin(slurm::Plugin::job_submit, site);
-    check_plugin(slurm::Plugin::spank, site);
+    if (const auto changes = files.is_template ? slurm_config::template_changes(texts) : ""; !changes.empty()) {
+        throw Error(
+            "slurm.conf includes burro.conf itself, so your files are left alone. They need these changes first:\n{}",
+            trim(changes));
+    }
 
+    if (!cluster.only_reports()) {
+        check_plugin(slurm::Plugin::job_submit, site);
+    }
+    check_plugin(slurm::Plugin::spank, site);
     Plan plan{.needs_burrod = true,
               .node = cluster.here.node,
               .cluster = lower(slurm_config::value_of(site, "ClusterName")),
-              .notes = notes};
+              .notes = files.notes};
     plan.bootstrap = plan_bootstrap(slurm_conf, site, !plan.node.empty());
     const People people = plan.bootstrap ? People{} : slurm::load_people(slurm::Database());
     const auto entities = plan_accounts(cluster, people, plan);
-
+    const std::string edits = slurm_config::encode_edits(texts);
     plan_host(cluster, site, texts, plan);
     auto site_texts = slurm_config::site_files(slurm_conf, read_from_disk);
     site_texts.merge(files_without_login_limits());
     texts[inventory_file()] = inventory(texts, site_texts, entities);
+    texts[paths::edits_record()] = edits;
     texts[paths::cluster_snapshot()] = encode_snapshot(cluster);
-    plan_files(plan, slurm_conf, texts, people);
+    plan_files(plan, slurm_conf, texts, people,
+               !plan.bootstrap && controller_has_other_nodes(cluster) ? slurm_config::Reload::restart
+                                                                      : slurm_config::Reload::none);
     if (!plan.files.empty()) {
         plan.outside = plan_outside(plan, cluster, slurm_conf, texts, people);
+        if (const auto applied = cluster_for_reports(); applied && is_active("slurmctld")) {
+            std::ranges::move(slurm_config::stranded_by_limits(*applied, cluster, slurm::load_queue(*applied), now()),
+                              std::back_inserter(plan.obstacles));
+        }
+        // That is what sends the files to the nodes.
+        if (files.is_configless) {
+            plan.reload = std::max(plan.reload, slurm_config::Reload::reconfigure);
+        }
     }
-    if (!plan.files.empty() && cluster.node_count > (cluster.here.node.empty() ? 0U : 1U)) {
-        plan.notes.push_back(fmt::format(
-            "Afterwards, bring {} to the other nodes and the login hosts, and run `burroctl apply` on each.",
-            slurm_conf.parent_path().string()));
-    }
+    note_distribution(files, slurm_conf, plan);
     return plan;
 }
 
@@ -219,8 +294,9 @@ Plan plan_revert() {
     Plan plan{.is_controller = here.is_controller,
               .cluster = lower(slurm_config::value_of(conf.globals(), "ClusterName"))};
     auto texts = here.is_controller ? slurm_config::site_files(slurm_conf, read_from_disk) : slurm_config::FileTexts{};
-    for (const Path& path : {control_user_file, inventory_file(), slurmd_record(), address_record(),
-                             paths::cluster_snapshot(), paths::roster_snapshot(), paths::spank_config()}) {
+    for (const Path& path :
+         {control_user_file, inventory_file(), slurmd_record(), address_record(), paths::cluster_snapshot(),
+          paths::roster_snapshot(), paths::spank_config(), paths::edits_record(), environment_file()}) {
         texts[path] = "";
     }
     plan_machine(nullptr, texts, plan);

@@ -4,6 +4,7 @@
 #include "burro/slurm_config/accounting.hpp"
 #include "burro/slurm_config/impact.hpp"
 #include "file_changes.hpp"
+#include "policy_source.hpp"
 #include "services.hpp"
 
 namespace burro {
@@ -44,16 +45,17 @@ struct Plan {
     }
 };
 
-Policy read_policy(const Path& policy_file);
-
 Plan plan_apply(const Path& policy_file);
 Plan plan_revert();
+/// What the admin must change in templates of Slurm's files, for `apply` to leave those alone.
+std::string lines_for_templates(const Path& policy_file);
 
 /// What the admin must agree to comes first, and the diffs last.
 std::string describe(const Plan& plan, bool with_diffs);
 std::string describe_as_json(const Plan& plan, bool with_diffs);
 
-/// Backs up, changes and restarts. If that fails or is interrupted, it puts the files back and throws.
-void carry_out(const Plan& plan);
+/// Backs up, changes and restarts. If that fails or is interrupted, it puts the files back and throws. `tell` gets the
+/// progress.
+void carry_out(const Plan& plan, const std::function<void(const std::string&)>& tell);
 
 } // namespace burro

@@ -55,17 +55,27 @@ Strings names_of_ours(const slurm_config::QosAndAccounts& entities, Kind kind) {
 slurm_config::QosAndAccounts plan_accounts(const Cluster& cluster, const People& everyone, Plan& plan) {
     plan.enrolments = preview_enrolments(cluster, everyone);
     auto entities = plan.bootstrap ? slurm_config::QosAndAccounts{} : slurm::load_entities();
-    const auto wanted = slurm_config::design_accounting(cluster);
+    const auto wanted = slurm_config::design_accounting(cluster, plan.cluster);
     plan.accounting = slurm_config::accounting_changes(entities, wanted);
     plan.gpu_limits = slurm_config::take_gpu_limits(plan.accounting);
 
-    std::erase_if(entities, std::not_fn(&slurm_config::QosOrAccount::is_ours));
+    std::erase_if(entities,
+                  [&](const auto& entity) { return !entity.is_ours() || entity.is_another_clusters(plan.cluster); });
     entities.insert(entities.end(), wanted.begin(), wanted.end());
     return entities;
 }
 
+bool another_cluster_has_our_names(const Cluster& cluster, const std::string& name) {
+    const auto wanted = slurm_config::design_accounting(cluster);
+    return std::ranges::any_of(slurm::load_entities(), [&](const auto& entity) {
+        return entity.is_another_clusters(name) &&
+               std::ranges::count(wanted, entity.name, &slurm_config::QosOrAccount::name) > 0;
+    });
+}
+
 void plan_removal_of_accounts(const People& everyone, Plan& plan) {
-    const auto entities = slurm::load_entities();
+    auto entities = slurm::load_entities();
+    std::erase_if(entities, [&](const auto& entity) { return entity.is_another_clusters(plan.cluster); });
     const Strings accounts = names_of_ours(entities, Kind::account);
     Strings only_in_ours;
     std::map<std::string, Strings> by_new_default;
@@ -104,6 +114,11 @@ void plan_removal_of_accounts(const People& everyone, Plan& plan) {
     std::erase_if(shared, [&](const std::string& account) { return contains(only_here, account); });
     call("delete", "account", only_here, {});
     call("delete", "account", shared, {here});
+    // A cluster that has not applied since release 0.1 may be using those that name none.
+    std::erase_if(entities, [&](const auto& entity) {
+        return !shared.empty() &&
+               slurm_config::value_of(entity.settings, "Description") == slurm_config::ownership_mark;
+    });
     call("delete", "qos", names_of_ours(entities, Kind::qos), {});
 }
 

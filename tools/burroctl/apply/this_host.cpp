@@ -55,26 +55,37 @@ slurm_config::Host inspect_host() {
         .name = short_host_name(),
         .slurm = {SLURM_VERSION_MAJOR(SLURM_VERSION_NUMBER), SLURM_VERSION_MINOR(SLURM_VERSION_NUMBER),
                   SLURM_VERSION_MICRO(SLURM_VERSION_NUMBER)},
-        .has_cgroups = fs::exists("/sys/fs/cgroup/cgroup.controllers") || fs::exists("/sys/fs/cgroup/memory"),
+        .has_cgroups = (fs::exists("/sys/fs/cgroup/cgroup.controllers") &&
+                        fs::exists(Path(build_info::plugin_dir) / "cgroup_v2.so")) ||
+                       fs::exists("/sys/fs/cgroup/memory"),
         .has_pmix = slurm_can_load_pmix(),
+        .has_sendmail = fs::exists("/usr/sbin/sendmail"),
         .runs_slurmd = is_active("slurmd"),
         .runs_slurmctld = is_active("slurmctld"),
         .spank_plugin = Path(build_info::plugin_dir) / "spank_burro.so",
         .spank_config = paths::spank_config(),
         .mail_program = fs::exists(mail_program) ? mail_program : "",
+        .uid_of =
+            [](const std::string& name) {
+                const auto user = find_user(name);
+                return user ? std::optional(user->uid) : std::nullopt;
+            },
         .partition_has_jobs = partition_has_jobs,
         .node_has_jobs = node_has_jobs,
     };
 }
 
 std::optional<std::string> read_from_disk(const Path& path) {
-    return read_file(path);
+    const auto text = read_file(path);
+    // A template may include it before the first `apply` has written it.
+    return text || path.filename() != "burro.conf" ? text : "";
 }
 
 Path required_slurm_conf() {
     const Path path = fs::absolute(slurm::config_path());
     if (!fs::exists(path)) {
-        throw Error("there is no {}. `burroctl init` writes one for a new machine; SLURM_CONF names another path",
+        throw Error("there is no {}. SLURM_CONF names another path; a configless host needs slurmd or sackd running; "
+                    "and for a machine with no Slurm yet, `burroctl init` writes one",
                     path.string());
     }
     return path;

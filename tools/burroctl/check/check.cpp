@@ -56,6 +56,9 @@ std::vector<Test> tests_for(const std::shared_future<Plan>& plan) {
         if (std::filesystem::exists(paths::unfinished_apply())) {
             changed.emplace_back("an apply that did not finish");
         }
+        if (changed.empty() && plan.get().reload != slurm_config::Reload::none) {
+            changed.emplace_back("the running slurmctld, which has other GPUs or memory than slurm.conf");
+        }
         return drift("Not as the policy says", changed);
     };
     const auto accounts = [=](const Pool&) {
@@ -83,6 +86,8 @@ std::vector<Test> tests_for(const std::shared_future<Plan>& plan) {
         {"plugins", "built for this Slurm, and loaded", check_plugins},
         {"configuration", "the files are as the policy says", files},
         {"partitions", "the running controller has them as the policy says", check_partitions},
+        {"submissions", "Slurm would accept a job in each of the pools' partitions", check_submissions},
+        {"port", "other hosts can reach the controller's burrod", check_port},
         {"accounts", "QOS, accounts and users are as the policy says", accounts},
         {"daemons", "slurm-burro's daemons run", daemons},
         {"tasks", "reclaim and the daemons' other periodic tasks succeed", check_tasks},

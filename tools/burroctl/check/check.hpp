@@ -20,6 +20,8 @@ using Problems = std::vector<Problem>;
 Problems check_slurm(const Pool& pool);
 Problems check_plugins(const Pool& pool);
 Problems check_partitions(const Pool& pool);
+Problems check_submissions(const Pool& pool);
+Problems check_port(const Pool& pool);
 Problems check_summaries(const Pool& pool);
 
 Problems check_logins(const Pool& pool);

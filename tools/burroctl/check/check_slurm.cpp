@@ -1,12 +1,14 @@
 #include "../apply/live_settings.hpp"
 #include "../apply/this_host.hpp"
 #include "burro/host/process.hpp"
+#include "burro/ipc/control_requests.hpp"
 #include "burro/ipc/paths.hpp"
 #include "burro/ipc/published.hpp"
 #include "burro/policy/inquiry.hpp"
 #include "burro/slurm/accounting.hpp"
 #include "burro/slurm/nodes.hpp"
 #include "burro/slurm/plugin_file.hpp"
+#include "burro/slurm/session.hpp"
 #include "burro/slurm_config/slurm_settings.hpp"
 #include "check.hpp"
 
@@ -24,7 +26,7 @@ using Level = Problem::Level;
 } // namespace
 
 Problems check_slurm(const Pool& pool) {
-    if (run_process({"scontrol", "ping"}).status != 0) {
+    if (run_process({slurm::program("scontrol"), "ping"}).status != 0) {
         return {{"slurmctld does not answer.", "Run `systemctl restart slurmctld`; its log says why it stopped."}};
     }
     if (!pool.machine.name.empty() && !slurm::takes_jobs(pool.machine.name)) {
@@ -40,22 +42,24 @@ Problems check_plugins(const Pool& /*rules*/) {
     // The installed release counts, because the daemons become that at their next restart.
     const auto folders =
         slurm_config::value_of(slurm_config::ConfFile(required_slurm_conf(), read_from_disk).globals(), "PluginDir");
+    const Cluster cluster = applied_cluster();
     Problems problems;
     for (const auto plugin : {slurm::Plugin::job_submit, slurm::Plugin::spank}) {
-        if (const auto cause = slurm::why_unloadable(plugin, folders); !cause.empty()) {
+        const bool is_used = plugin == slurm::Plugin::spank || !cluster.only_reports();
+        if (const auto cause = is_used ? slurm::why_unloadable(plugin, folders) : ""; !cause.empty()) {
             problems.push_back({cause + '.', "Build and install slurm-burro against this Slurm."});
         }
     }
-    if (!problems.empty()) {
+    if (!problems.empty() || cluster.only_reports()) {
         return problems;
     }
-    const Cluster cluster = applied_cluster();
     // The plugin objects to the account in a pool, and to the feature elsewhere.
-    const auto answer = run_process(
-        {"sbatch", "--test-only", "--constraint=no-such-feature", "--account=no-such-account", "--wrap=true",
-         "--partition=" + (cluster.pools.empty() ? cluster.partitions.front().rules.name
-                                                 : cluster.pools.front().policy.batch.partition)},
-        {.environment = environment_with(inquiry_mark)});
+    const auto answer =
+        run_process({slurm::program("sbatch"), "--test-only", "--constraint=no-such-feature",
+                     "--account=no-such-account", "--wrap=true",
+                     "--partition=" + (cluster.pools.empty() ? cluster.partitions.front().rules.name
+                                                             : cluster.pools.front().policy.batch.partition)},
+                    {.environment = environment_with(inquiry_mark)});
     if (answer.err.find("burro: ") == std::string::npos) {
         problems.push_back({fmt::format("slurmctld does not ask the plugin about submissions (JobSubmitPlugins={}).",
                                         slurm_config::value_of(live_settings(), "JobSubmitPlugins")),
@@ -64,9 +68,49 @@ Problems check_plugins(const Pool& /*rules*/) {
     return problems;
 }
 
+/// A job_submit plugin of the site's runs before ours, and may refuse what the policy allows.
+Problems check_submissions(const Pool& /*rules*/) {
+    const std::string plugins = slurm_config::value_of(
+        slurm_config::ConfFile(required_slurm_conf(), read_from_disk).globals(), "JobSubmitPlugins");
+    Problems problems;
+    for (const Pool& pool : split_list(plugins).size() > 1 ? applied_cluster().pools : std::vector<Pool>{}) {
+        for (const auto& partition : {pool.policy.batch.partition, pool.policy.interactive.partition}) {
+            const auto answer = run_process(
+                {slurm::program("sbatch"), "--test-only", "--time=1", "--wrap=true", "--partition=" + partition},
+                {.environment = environment_with(inquiry_mark)});
+            // Ours answers if it is reached.
+            if (answer.status != 0 && answer.err.find("burro: ") == std::string::npos) {
+                problems.push_back(
+                    {fmt::format("A plain job in {} is refused before our plugin sees it: {}", partition,
+                                 join(split_list(answer.err, '\n'), " ")),
+                     fmt::format("Have your own job_submit plugin ({}) pass the jobs of {}.", plugins, partition),
+                     Level::warning});
+            }
+        }
+    }
+    return problems;
+}
+
+Problems check_port(const Pool& /*rules*/) {
+    const auto port = applied_cluster().control_port();
+    try {
+        if (port) {
+            std::ignore =
+                control::who_am_i.result(control::exchange(control::Controller::port, control::who_am_i.request(), 5s));
+        }
+        return {};
+    } catch (const Error& error) {
+        return {
+            {fmt::format("{}.", error.what()), fmt::format("On the controller, see `journalctl -u burrod-control`, and "
+                                                           "that nothing else has port {} and no firewall closes it.",
+                                                           *port)}};
+    }
+}
+
 Problems check_partitions(const Pool& /*rules*/) {
     std::map<std::string, Strings> words_by_partition;
-    for (const auto& line : split_list(output_of({"scontrol", "--all", "--oneliner", "show", "partition"}), '\n')) {
+    for (const auto& line :
+         split_list(output_of({slurm::program("scontrol"), "--all", "--oneliner", "show", "partition"}), '\n')) {
         words_by_partition[line.substr(0, line.find(' '))] = split_list(line, ' ');
     }
     Strings wrong;

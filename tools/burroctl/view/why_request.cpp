@@ -6,6 +6,7 @@
 #include "burro/host/process.hpp"
 #include "burro/monitoring/cluster_state.hpp"
 #include "burro/policy/inquiry.hpp"
+#include "burro/slurm/session.hpp"
 
 #include <algorithm>
 #include <future>
@@ -20,7 +21,7 @@ struct DryRun {
 };
 
 DryRun dry_run(const Strings& options) {
-    Strings command{"sbatch", "--test-only"};
+    Strings command{slurm::program("sbatch"), "--test-only"};
     command.insert(command.end(), options.begin(), options.end());
     // sbatch reads this script if the options name none.
     const auto result = run_process(command, {.input = "#!/bin/sh\n", .environment = environment_with(inquiry_mark)});

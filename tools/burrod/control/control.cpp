@@ -63,7 +63,7 @@ void run_control() {
     tasks.add("policy", 200ms, [&](const Cluster& cluster) { wanted_port = port_on(cluster); });
     tasks.add_unwatched("port", 200ms, [&](const Cluster& cluster) {
         if (const unsigned port = wanted_port = port_on(cluster); port != 0) {
-            serve(static_cast<std::uint16_t>(port), cluster.munge_socket, handler, [&] { return wanted_port == port; });
+            serve(static_cast<std::uint16_t>(port), signer_of(cluster), handler, [&] { return wanted_port == port; });
         }
     });
 

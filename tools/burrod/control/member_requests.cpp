@@ -21,12 +21,13 @@ std::vector<const Pool*> pools_headed_by(const Cluster& cluster, Uid caller, std
     if (cluster.pools.empty()) {
         throw Error("this cluster has no pool, and so no members");
     }
-    const std::string name = caller == Uid::root ? "" : name_of(caller);
     std::vector<const Pool*> pools;
     Strings heads;
     for (const Pool& pool : cluster.pools) {
         std::ranges::copy(pool.policy.project.heads, std::back_inserter(heads));
-        if (caller == Uid::root || contains(pool.policy.project.heads, name)) {
+        if (caller == Uid::root || std::ranges::any_of(pool.policy.project.heads, [&](const auto& head) {
+                return find_user(head).value_or(User{}).uid == caller;
+            })) {
             pools.push_back(&pool);
         }
     }
@@ -40,7 +41,7 @@ std::vector<const Pool*> pools_headed_by(const Cluster& cluster, Uid caller, std
 } // namespace
 
 std::string enrol(Membership& membership, const Cluster& cluster, Uid caller) {
-    const std::string name = name_of(caller);
+    const std::string name = membership.classes_of(caller).empty() ? name_of(caller) : membership.name_of(caller);
     if (!cluster.needs_accounts()) {
         return fmt::format("{} needs no account here, and may submit jobs now.", name);
     }
@@ -79,8 +80,13 @@ std::string enrol(Membership& membership, const Cluster& cluster, Uid caller) {
 
 std::string change_member(Membership& membership, const Cluster& cluster, Uid caller, const std::string& who,
                           bool add) {
+    if (!add && caller == Uid::root && who.find('/') == std::string::npos && !find_user(who) &&
+        membership.remove_deleted_user(cluster, who, "as root asked")) {
+        return fmt::format("{} has no Unix account any more, and now has no Slurm account in the pools.", who);
+    }
     if (cluster.policy.profile == Profile::open_project) {
-        throw Error("Unix groups decide who is a member here{}. Change the group; Slurm follows within a minute.",
+        throw Error("Unix groups decide who is a member here{}. Change the group; Slurm follows within a minute. To "
+                    "keep a user out, block them under `users:` in the policy.",
                     cluster.pools.size() == 1 ? " (" + join(cluster.pools.front().policy.project.groups, ", ") + ")"
                                               : "");
     }
@@ -88,17 +94,20 @@ std::string change_member(Membership& membership, const Cluster& cluster, Uid ca
         throw Error("this is a public machine, which has no members. Anyone gets an account by running `slurm_addme`.");
     }
     auto pools = pools_headed_by(cluster, caller, "add or remove members");
-    const std::string name = who.substr(who.find('/') + 1);
+    std::string name = who.substr(who.find('/') + 1);
     const std::string example = pools.front()->policy.pool + '/' + printable(name);
     std::erase_if(pools, [&](const Pool* pool) { return name != who && who != pool->policy.pool + '/' + name; });
     if (pools.size() != 1) {
         throw Error("name one of your pools before the user, as in {}", example);
     }
-    const auto [change, has_jobs] =
-        membership.reconcile_user(cluster, *pools.front(), name, add ? Person::Request::admit : Person::Request::leave);
+    if (const auto user = find_user(name); user && !membership.classes_of(user->uid).empty()) {
+        name = membership.name_of(user->uid);
+    }
+    const auto [change, has_jobs] = membership.reconcile_user(
+        cluster, *pools.front(), name, add ? Person::Request::admit : Person::Request::leave, user_name(caller));
     if (add) {
         if (!cluster.common_account().empty()) {
-            membership.reconcile_user(cluster, name, Person::Request::none);
+            membership.reconcile_user(cluster, name, Person::Request::none, user_name(caller));
         }
         return fmt::format("{} is {} a member.", name, change.add.empty() ? "already" : "now");
     }

@@ -9,9 +9,11 @@
 #include "burro/slurm/associations.hpp"
 #include "burro/slurm/controller.hpp"
 #include "burro/slurm/queue.hpp"
-#include "site_limits.hpp"
+#include "user_limits.hpp"
 
 #include <algorithm>
+#include <ranges>
+#include <set>
 #include <thread>
 
 namespace burro {
@@ -72,6 +74,21 @@ EnrolmentChange unasked_change(const Cluster& cluster, const std::string& roster
     return cluster.here.is_backup ? as_stored(cluster, roster, person, wanted) : wanted;
 }
 
+void log_change(const std::string& user, const EnrolmentChange& change, const std::string& asker) {
+    Strings parts;
+    if (!change.add.empty()) {
+        parts.push_back("added to " + change.add);
+    }
+    if (!change.remove.empty()) {
+        parts.push_back("removed from " + join(change.remove, ", "));
+    }
+    if (parts.empty()) {
+        parts.push_back("given the default account " + change.make_default);
+    }
+    log("{} was {}, {}", user, join(parts, " and "),
+        asker.empty() ? "to follow the policy and the Unix groups" : "as " + asker + " asked");
+}
+
 } // namespace
 
 Membership::Membership() {
@@ -112,7 +129,7 @@ void Membership::publish(Rosters rosters, const std::vector<Batch>& batches) {
     m_rosters = std::move(rosters);
     for (const auto& batch : batches) {
         for (const auto& [key, person] : batch.people) {
-            m_names[person.uid] = person.name;
+            m_names[person.uid] = key;
         }
     }
 }
@@ -136,12 +153,9 @@ Membership::Batch Membership::batch_for(const Cluster& cluster, People people, N
 }
 
 std::vector<Membership::Outcome> Membership::reconcile(const Cluster& cluster, std::vector<Batch> batches,
-                                                       const Strings& only) {
+                                                       const Strings& only, const std::string& asker) {
     std::optional<slurm::Database> database(std::in_place);
     auto stored = slurm::load_people(*database, only);
-    if (only.empty() && !cluster.here.is_backup) {
-        follow_site_limits(cluster, *database, stored);
-    }
     const bool is_applying = std::filesystem::exists(paths::unfinished_apply());
     const auto allowed = [&](const std::string& roster, const Person& person, const EnrolmentChange& change) {
         return only.empty() ? unasked_change(cluster, roster, person, change, is_applying) : change;
@@ -153,6 +167,8 @@ std::vector<Membership::Outcome> Membership::reconcile(const Cluster& cluster, s
         for (auto& [name, person] : batch.people) {
             person.accounts = stored[name].accounts;
             person.default_account = stored[name].default_account;
+            stored[name].name = name;
+            stored[name].uid = person.uid;
             try {
                 Outcome outcome = batch.decide(person, roster);
                 auto& change = outcome.change;
@@ -167,7 +183,7 @@ std::vector<Membership::Outcome> Membership::reconcile(const Cluster& cluster, s
                 }
                 if (change.changes_accounts()) {
                     change.apply_to(stored[name]);
-                    log("{}: added to [{}], removed from [{}]", name, change.add, join(change.remove, ", "));
+                    log_change(name, change, asker);
                 }
                 if (change.user_class) {
                     roster[person.uid] = *change.user_class;
@@ -184,17 +200,24 @@ std::vector<Membership::Outcome> Membership::reconcile(const Cluster& cluster, s
             }
         }
     }
-    publish(std::move(next), batches);
+    publish(next, batches);
+    if (!cluster.here.is_backup) {
+        std::erase_if(stored, [&](const auto& entry) {
+            return std::ranges::none_of(batches,
+                                        [&](const Batch& batch) { return batch.people.contains(entry.first); });
+        });
+        follow_limits(cluster, next, *database, stored);
+    }
     return outcomes;
 }
 
 std::vector<Membership::Outcome> Membership::reconcile_one(const Cluster& cluster, const std::string& user,
-                                                           std::vector<Batch> batches) {
+                                                           const std::string& asker, std::vector<Batch> batches) {
     if (std::ranges::any_of(batches, [](const Batch& batch) { return batch.people.empty(); })) {
         throw Error("there is no user called '{}'", printable(user));
     }
     std::unique_lock lock(m_writing);
-    auto outcomes = reconcile(cluster, std::move(batches), {user});
+    auto outcomes = reconcile(cluster, std::move(batches), {user}, asker);
     lock.unlock();
     // Changes reach slurmctld in order, so the last one tells for all.
     const auto last =
@@ -206,15 +229,17 @@ std::vector<Membership::Outcome> Membership::reconcile_one(const Cluster& cluste
 }
 
 Membership::Outcome Membership::reconcile_user(const Cluster& cluster, const Pool& pool, const std::string& user,
-                                               Person::Request request) {
+                                               Person::Request request, const std::string& asker) {
     NameServiceCache directory;
-    return reconcile_one(cluster, user, {batch_for(pool, {{user, Person{.request = request}}}, directory)}).front();
+    return reconcile_one(cluster, user, asker, {batch_for(pool, {{user, Person{.request = request}}}, directory)})
+        .front();
 }
 
-Membership::Outcome Membership::reconcile_user(const Cluster& cluster, const std::string& user,
-                                               Person::Request request) {
+Membership::Outcome Membership::reconcile_user(const Cluster& cluster, const std::string& user, Person::Request request,
+                                               const std::string& asker) {
     NameServiceCache directory;
-    return reconcile_one(cluster, user, {batch_for(cluster, {{user, Person{.request = request}}}, directory)}).front();
+    return reconcile_one(cluster, user, asker, {batch_for(cluster, {{user, Person{.request = request}}}, directory)})
+        .front();
 }
 
 std::vector<Membership::Outcome> Membership::join_all(const Cluster& cluster, const std::string& user) {
@@ -228,7 +253,74 @@ std::vector<Membership::Outcome> Membership::join_all(const Cluster& cluster, co
     if (!cluster.common_account().empty()) {
         batches.push_back(batch_for(cluster, joiner, directory));
     }
-    return reconcile_one(cluster, user, std::move(batches));
+    return reconcile_one(cluster, user, user, std::move(batches));
+}
+
+bool Membership::remove_deleted_user(const Cluster& cluster, const std::string& name, const std::string& why) {
+    const std::lock_guard lock(m_writing);
+    const slurm::Database database;
+    Person person = slurm::load_people(database, {name})[name];
+    person.request = Person::Request::leave;
+    bool has_removed = false;
+    for (const Pool& pool : cluster.pools) {
+        if (const auto change = enrolment_change(pool, person);
+            !change.remove.empty() && slurm::change_enrolment(database, name, change)) {
+            change.apply_to(person);
+            log("{} was removed from {}, {}", name, join(change.remove, ", "), why);
+            has_removed = true;
+        }
+    }
+    Rosters next = m_rosters;
+    for (auto& [pool, roster] : next) {
+        std::erase_if(roster, [&](const auto& entry) { return name_of(entry.first) == name; });
+    }
+    publish(std::move(next), {});
+    return has_removed;
+}
+
+// A name service that is down may also say that it knows nobody. So nothing happens while most users are missing, and
+// the association, which could not be had back, stays for a week longer than the place in the roster.
+void Membership::drop_deleted_users(const Cluster& cluster, const People& everyone, NameServiceCache& directory) {
+    std::map<std::string, Timestamp> missing;
+    std::size_t enrolled = 0;
+    for (const auto& [name, person] : everyone) {
+        if (std::ranges::any_of(person.accounts,
+                                [&](const auto& account) { return cluster.is_pools_account(account); })) {
+            ++enrolled;
+            if (!directory.user(name)) {
+                missing[name] = now();
+            }
+        }
+    }
+    if (missing.size() * 2 >= enrolled) {
+        missing.clear();
+    }
+    std::unique_lock lock(m_writing);
+    Rosters next = m_rosters;
+    for (auto& [name, since] : missing) {
+        since = m_missing_since.try_emplace(name, since).first->second;
+    }
+    m_missing_since = missing;
+    lock.unlock();
+    std::set<Uid> gone;
+    for (const auto& [pool, roster] : missing.empty() ? Rosters{} : next) {
+        std::ranges::copy_if(std::views::keys(roster), std::inserter(gone, gone.end()),
+                             [&](Uid uid) { return !directory.user(uid); });
+    }
+    if (!gone.empty()) {
+        lock.lock();
+        next = m_rosters;
+        for (auto& [pool, roster] : next) {
+            std::erase_if(roster, [&](const auto& entry) { return gone.contains(entry.first); });
+        }
+        publish(std::move(next), {});
+        lock.unlock();
+    }
+    for (const auto& [name, since] : missing) {
+        if (now() > since + std::chrono::days{7} && !cluster.here.is_backup) {
+            remove_deleted_user(cluster, name, "because there has been no such user for a week");
+        }
+    }
 }
 
 void Membership::reconcile_all(const Cluster& cluster) {
@@ -238,11 +330,18 @@ void Membership::reconcile_all(const Cluster& cluster) {
     const auto snapshot = read_file(paths::cluster_snapshot());
     const People everyone = slurm::load_people(slurm::Database());
     NameServiceCache directory;
-    // Someone whose association an admin deleted is known only from the roster.
+    // Someone whose association an admin deleted is known only from the roster. slurmdbd may have another of a user's
+    // names.
     const auto with_roster = [&](People people, const std::string& name) {
+        std::set<Uid> named;
+        for (const auto& entry : people) {
+            if (const auto& user = directory.user(entry.first)) {
+                named.insert(user->uid);
+            }
+        }
         for (const auto& [uid, user_class] : roster(name)) {
-            if (const auto& user = directory.user(uid)) {
-                people.try_emplace(user->name);
+            if (!named.contains(uid) && directory.user(uid)) {
+                people.try_emplace(directory.user(uid)->name);
             }
         }
         return people;
@@ -263,11 +362,12 @@ void Membership::reconcile_all(const Cluster& cluster) {
     }
     // Rounds under a policy that has since been replaced would undo those under the new one.
     if (const std::lock_guard lock(m_writing); read_file(paths::cluster_snapshot()) == snapshot) {
-        reconcile(cluster, std::move(batches), {});
+        reconcile(cluster, std::move(batches), {}, "");
     }
     if (failure) {
         std::rethrow_exception(failure);
     }
+    drop_deleted_users(cluster, everyone, directory);
 }
 
 } // namespace burro

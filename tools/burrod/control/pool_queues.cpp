@@ -29,12 +29,14 @@ bool PoolQueues::refresh(const Cluster& cluster) {
             m_reload_at = now() + Seconds{2};
         }
     }
+    const std::scoped_lock lock(m_mutex);
     m_views = std::move(views);
     return true;
 }
 
 std::shared_ptr<const PoolQueues::View> PoolQueues::of(const std::string& pool) const {
-    const std::shared_ptr<const Views> views = m_views;
+    const std::scoped_lock lock(m_mutex);
+    const std::shared_ptr<const Views>& views = m_views;
     const auto found = views->find(pool);
     return found == views->end() ? std::make_shared<const View>() : std::shared_ptr<const View>(views, &found->second);
 }

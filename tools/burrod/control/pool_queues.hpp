@@ -3,8 +3,8 @@
 #include "burro/policy/cluster.hpp"
 #include "burro/policy/schedule.hpp"
 
-#include <atomic>
 #include <memory>
+#include <mutex>
 
 namespace burro {
 
@@ -26,7 +26,8 @@ private:
 
     Timestamp m_seen;
     std::optional<Timestamp> m_reload_at;
-    std::atomic<std::shared_ptr<const Views>> m_views = std::make_shared<const Views>();
+    mutable std::mutex m_mutex;
+    std::shared_ptr<const Views> m_views = std::make_shared<const Views>();
 };
 
 } // namespace burro

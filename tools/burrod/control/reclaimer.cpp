@@ -39,7 +39,7 @@ void Reclaimer::evict(const Pool& pool, const QueuedJob& victim, const QueuedJob
 }
 
 Reclaimer::Notice Reclaimer::give_notice(const Pool& pool, const QueuedJob& victim, Timestamp now) {
-    Notice notice{.grace_ends = now + pool.policy.gpu.reclaim_grace, .is_requeueable = victim.requeueable};
+    Notice notice{.given = now, .is_requeueable = victim.requeueable};
     // A job that cannot be asked or told must still give way.
     const auto subject = fmt::format("job {}", raw(victim.id));
     try_or_log(subject, [&] {
@@ -120,8 +120,9 @@ void Reclaimer::act(const Cluster& cluster, const Pool& pool, bool has_claim, Ti
             m_notices[victim->id] = give_notice(pool, *victim, state.now);
         }
         Notice& notice = m_notices[victim->id];
-        end_at = std::max(end_at, notice.earliest_end(state.now));
-        if (notice.warning && state.now >= notice.grace_ends) {
+        const Timestamp grace_ends = notice.given + pool.policy.gpu.reclaim_grace;
+        end_at = std::max(end_at, notice.earliest_end(grace_ends, state.now));
+        if (notice.warning && state.now >= grace_ends) {
             m_claims.record(*claimant, victims, state.now);
             warn(pool, *victim, notice, state.now);
         }

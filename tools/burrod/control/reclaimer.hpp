@@ -19,12 +19,12 @@ private:
     /// A victim's way out: the policy's grace, then its own signal and the time to act on it, then SIGTERM.
     struct Notice {
         std::optional<slurm::Warning> warning;
-        Timestamp grace_ends;
+        Timestamp given;
         Seconds time_to_save{};
         std::optional<Timestamp> warned;
         bool is_requeueable = false;
 
-        [[nodiscard]] Timestamp earliest_end(Timestamp now) const {
+        [[nodiscard]] Timestamp earliest_end(Timestamp grace_ends, Timestamp now) const {
             return warned.value_or(warning ? std::max(grace_ends, now) : grace_ends) + time_to_save;
         }
     };

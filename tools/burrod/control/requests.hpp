@@ -5,6 +5,7 @@
 #include "multi_node_summaries.hpp"
 #include "pool_queues.hpp"
 #include "queue_views.hpp"
+#include "summary_store.hpp"
 
 namespace burro {
 
@@ -13,6 +14,7 @@ struct ControlState {
     Membership membership;
     PoolQueues queues;
     QueueViews queue_views;
+    SummaryStore private_summaries;
     NodeRequestBroker broker;
     MultiNodeSummaries summaries{broker};
 };

@@ -149,7 +149,7 @@ private:
 
 } // namespace
 
-void run_gpu_reader() {
+void run_gpu_reader(const std::vector<unsigned>& ordinals) {
     const Nvml nvml;
     unsigned count = 0;
     nvml.call("nvmlDeviceGetCount_v2", &count);
@@ -157,7 +157,8 @@ void run_gpu_reader() {
     for (unsigned index = 0; index < count; ++index) {
         Device device = nullptr;
         unsigned minor = 0;
-        if (nvml.call("nvmlDeviceGetHandleByIndex_v2", index, &device) == success &&
+        if ((ordinals.empty() || std::ranges::count(ordinals, index) > 0) &&
+            nvml.call("nvmlDeviceGetHandleByIndex_v2", index, &device) == success &&
             nvml.call("nvmlDeviceGetMinorNumber", device, &minor) == success) {
             gpus.emplace_back(nvml, device, minor, index);
         }

@@ -7,6 +7,7 @@
 #include "burro/ipc/socket.hpp"
 #include "burro/slurm/session.hpp"
 #include "controller_link.hpp"
+#include "idle_gpus.hpp"
 #include "requests.hpp"
 #include "summary_uploader.hpp"
 #include "weights.hpp"
@@ -51,6 +52,9 @@ void run_node() {
     tasks.add("summaries", {}, SummaryUploader(spool));
     tasks.add("weights", std::chrono::milliseconds{500},
               [&](const Pool& pool) { weights.update(pool, sampler.job_cgroups()); });
+    IdleGpus idle_gpus(slurmctld);
+    tasks.add("idle GPUs", Seconds{5},
+              [&](const Cluster& cluster) { idle_gpus.act(cluster, sampler.gpu_idle_times(), now()); });
     join_cluster(tasks, remote, sampler, spool);
     tasks.run();
 }

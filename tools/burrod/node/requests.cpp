@@ -93,9 +93,8 @@ QueueView own_queue_view(Sampler& sampler) {
             job->card = record.card;
         }
     }
-    if (view.node.size.gpus > 0) {
-        sampler.watch_gpus_for(Minutes{5});
-    }
+    // An admin drains the node before resetting a GPU or reloading the driver.
+    sampler.watch_gpus_for(Minutes{view.node.size.gpus > 0 && view.node.outage.empty() ? 5 : 0});
     return view;
 }
 

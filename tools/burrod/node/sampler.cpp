@@ -100,6 +100,7 @@ void Sampler::on_announcement(const std::string& name) {
 
 void Sampler::read_freezer(Followed& followed) {
     const bool frozen = std::filesystem::exists(tasks_of(followed.run)) && Cgroup(tasks_of(followed.run)).is_frozen();
+    followed.last_paused = frozen || followed.run.frozen_since ? instant() : followed.last_paused;
     followed.run = followed.file.update([&](Run& run) {
         run.watched = run.watched && (followed.freezer_watch >= 0 || run.end);
         run.set_frozen(frozen, instant());
@@ -151,10 +152,16 @@ void Sampler::finish(Followed& followed) {
     m_spool.add(measurement_of(followed.run), followed.path);
 }
 
-bool Sampler::needs_gpus() const {
-    return instant() < m_gpus_wanted_until ||
-           std::ranges::any_of(
-               m_followed, [](const auto& entry) { return entry.second.cgroup && entry.second.run.gpus.front(); });
+std::set<unsigned> Sampler::held_gpus() const {
+    std::set<unsigned> minors;
+    for (const auto& [name, followed] : m_followed) {
+        for (const auto& gpu : followed.run.gpus) {
+            if (gpu && followed.cgroup) {
+                minors.insert(gpu->minor);
+            }
+        }
+    }
+    return minors;
 }
 
 void Sampler::add_gpu_readings() {
@@ -193,7 +200,7 @@ void Sampler::wait_and_sample() {
         const auto work = thread_cpu_time() - before;
         m_next_sweep = when + std::clamp(work * rest_per_work, shortest_rest, longest_rest);
     }
-    m_gpus.keep_running(needs_gpus());
+    m_gpus.keep_running(held_gpus(), instant() < m_gpus_wanted_until);
     m_is_idle = m_followed.empty();
 }
 
@@ -236,6 +243,25 @@ Readings Sampler::read(const std::function<bool(const Run&)>& wanted) {
         }
     }
     return readings;
+}
+
+std::map<JobId, Seconds> Sampler::gpu_idle_times() {
+    const std::scoped_lock lock(m_mutex);
+    std::map<JobId, Seconds> times;
+    for (const auto& [name, followed] : m_followed) {
+        const Run& run = followed.run;
+        std::optional<Instant> since = std::max(run.start, followed.last_paused);
+        for (const auto& gpu : run.gpus) {
+            if (gpu && since) {
+                const auto own = m_gpus.idle_since(gpu->minor);
+                since = own ? std::max(since, own) : std::nullopt;
+            }
+        }
+        if (since && followed.cgroup && run.gpus.front() && !run.spans_nodes && !run.frozen_since && !run.end) {
+            times[run.job] = std::chrono::floor<Seconds>(instant() - *since);
+        }
+    }
+    return times;
 }
 
 void Sampler::watch_gpus_for(Seconds span) {

@@ -23,6 +23,10 @@ public:
     /// Has GPUs read even while no job holds one. Any thread may call it.
     void watch_gpus_for(Seconds span);
 
+    /// For how long all GPUs of each job have been idle while it ran. One whose use is unknown, or that has other nodes
+    /// too, is left out. Any thread may call it.
+    std::map<JobId, Seconds> gpu_idle_times();
+
     /// The cgroup of each job that is being sampled. Any thread may call it.
     std::map<JobId, std::string> job_cgroups();
 
@@ -36,6 +40,7 @@ private:
         std::optional<Bytes> charged;
         Instant next_check;
         int freezer_watch = -1;
+        Instant last_paused;
     };
 
     void scan();
@@ -45,7 +50,7 @@ private:
     void sample(Followed& followed, Instant when);
     void finish(Followed& followed);
     void add_gpu_readings();
-    [[nodiscard]] bool needs_gpus() const;
+    [[nodiscard]] std::set<unsigned> held_gpus() const;
 
     Spool& m_spool;
     Fd m_inotify;

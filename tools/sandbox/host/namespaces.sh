@@ -4,13 +4,15 @@
 # Usage: lay_out_guest DIR   Adds the product, the guest's scripts and this run's settings to a root.
 lay_out_guest() {
     local dir=$1
+    # A copy, since its configuration and our plugins go in there.
+    [[ -z $slurm ]] || { mkdir -p "$dir$slurm" && cp -a "$slurm"/{bin,sbin,lib*} "$dir$slurm/"; }
     cp -a "$build/stage/." "$dir/"
     mkdir -p "$dir/opt/sandbox"
     cp -a "$sandbox_dir/guest/." "$dir/opt/sandbox/"
     chmod -R a+rX "$dir/opt/sandbox"
     [[ -z $policy ]] || cp "$policy" "$dir/opt/sandbox/policy.yaml"
     [[ -z $script ]] || install -m 755 /dev/stdin "$dir/opt/sandbox/script" <"$script"
-    declare -p mode profile sharing bare suite threads vm emulation count nodes operands binds \
+    declare -p mode profile sharing bare suite slurm threads vm emulation count nodes operands binds \
         >"$dir/opt/sandbox/settings"
 }
 
@@ -68,7 +70,7 @@ run_in_namespaces() {
     # The two death signals chain, so even kill -9 of this script ends every process inside.
     setpriv --pdeathsig KILL unshare --mount --pid --net --uts --ipc --cgroup --fork --kill-child bash -c "
         $(declare -p cache root build image checkout sandbox_dir policy script binds mode profile sharing bare \
-        suite threads vm emulation count nodes operands)
+        suite slurm threads vm emulation count nodes operands)
         $(declare -f lay_out_guest mount_devices show_read_only become_guest)
         become_guest"
     exit

@@ -53,9 +53,10 @@ void check_page(const std::string& file, const std::string& mark, const Strings&
 TEST_CASE("the manual's reference is that of the table of keys") {
     check_page("policy.md", "<!-- from keys.hpp -->\n",
                {'\n' + as_table<Policy>() + '\n', '\n' + as_table<PartitionRules>() + '\n',
-                '\n' + as_table<NodeRules>() + '\n'});
+                '\n' + as_table<PersonalLimits>() + '\n', '\n' + as_table<NodeRules>() + '\n'});
     check_page("man/burro.yaml.5", ".\\\" from keys.hpp\n",
-               {as_man_entries<Policy>(), as_man_entries<PartitionRules>(), as_man_entries<NodeRules>()});
+               {as_man_entries<Policy>(), as_man_entries<PartitionRules>(), as_man_entries<PersonalLimits>(),
+                as_man_entries<NodeRules>()});
 }
 
 TEST_CASE("a snapshot of release 0.1 loses nothing by being read and written") {

@@ -42,7 +42,7 @@ TEST_CASE("a mistake gets its file, its line and its cause") {
         {"", "p.yaml:1: 'profile' is missing"},
         {"profile:public", "p.yaml:1: expected lines of `key: value`"},
         {"profile: pubilc",
-         "p.yaml:1: profile: 'pubilc' is not one of public, project, open-project; did you mean 'public'?"},
+         "p.yaml:1: profile: 'pubilc' is not one of public, project, open-project, reports; did you mean 'public'?"},
         {"profile: open-project", "p.yaml:1: open-project needs project.groups"},
         {"profile: public\nsharng: weighted", "p.yaml:2: unknown key 'sharng'; did you mean 'sharing'?"},
         {"profile: public\nproject:\ngroups: [a]",

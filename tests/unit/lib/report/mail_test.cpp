@@ -11,7 +11,8 @@ TEST_CASE("mail goes to local users and to exactly the allowed domains") {
                                         "a%x.org@example.org,-f@example.org,a\nb@example.org,@example.org",
                                         {"example.org"}, [](const std::string& name) { return name == "ann"; });
     CHECK(found.allowed == Strings{"ann", "a.b+c@Example.ORG"});
-    CHECK(found.refused.size() == 7);
+    CHECK(found.outside.size() == 1);
+    CHECK(found.refused.size() == 6);
 }
 
 TEST_CASE("a subject of any text and length stays a header") {

@@ -70,7 +70,8 @@ TEST_CASE("lists of hosts expand as Slurm expands them, and compress to the same
 }
 
 TEST_CASE("pools start from the common keys, and leave the other nodes as they were") {
-    const auto [cluster, texts, notes] = design(two_pools + "partitions: {rest: {nodes: all}}");
+    const auto [cluster, texts, notes, is_template, is_configless] =
+        design(two_pools + "partitions: {rest: {nodes: all}}");
     CHECK(cluster.pools.at(0).policy.batch.default_time == 24h);
     CHECK(cluster.pools.at(1).policy.batch.default_time == 3h);
     CHECK(cluster.partitions.at(0).rules.nodes == "n01,n[03-04],n06,cpu[1-2]");

@@ -37,7 +37,7 @@ TEST_CASE("the site's own settings are kept, in any case, include or continued l
                           "NodeName=DEFAULT RealMemory=257000 Sockets=2\nNodeName=n[1-2]\n"
                           "NodeName=ws1 CoresPerSocket=32 ThreadsPerCore=2 \\\n Gres=gpu:a100:4 MemSpecLimit=1000\n"
                           "PartitionName=other Nodes=n[1-2],ws1\nDefMemPerCPU=77"}};
-    const auto [cluster, texts, notes] = design(site);
+    const auto [cluster, texts, notes, is_template, is_configless] = design(site);
     const Pool& pool = cluster.pools.at(0);
     CHECK(pool.machine.cpus == 128);
     CHECK(pool.machine.memory.mib() == 256000);
@@ -142,7 +142,8 @@ TEST_CASE("on any cluster, a weighted pool leaves the site's scheduling and conv
         }
         CAPTURE(text);
         const FileTexts site{{slurm_conf, text}};
-        const auto [cluster, texts, notes] = design(site, round % 2 == 0 ? "" : "memory: {enforce: false}");
+        const auto [cluster, texts, notes, is_template, is_configless] =
+            design(site, round % 2 == 0 ? "" : "memory: {enforce: false}");
         const ConfFile applied(slurm_conf, reader_of(texts));
         const EffectiveSettings before(ConfFile(slurm_conf, reader_of(site)).globals(), {});
         const EffectiveSettings after(applied.globals(), {});
@@ -163,7 +164,7 @@ TEST_CASE("on any cluster, a weighted pool leaves the site's scheduling and conv
 TEST_CASE("time slicing needs consent on the releases that it can crash, even with nobody outside the pool") {
     const FileTexts site{{slurm_conf, accounting + "NodeName=ws1 CPUs=8 RealMemory=9000\n"}};
     const auto sentences = [&](const char* sharing, SlurmRelease release) {
-        const auto [cluster, texts, notes] = design(site, sharing);
+        const auto [cluster, texts, notes, is_template, is_configless] = design(site, sharing);
         const ConfFile before(slurm_conf, reader_of(site));
         const ConfFile after(slurm_conf, reader_of(texts));
         return changes_outside(cluster, {.slurm = release}, before, {before, {before.globals(), release}},
