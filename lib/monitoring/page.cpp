@@ -50,7 +50,14 @@ void Page::Trace::add(WallTime from, WallTime until, std::optional<double> value
     }
 }
 
-void Page::set(QueueView queue_view, WallTime when) {
+void Page::lose_touch(std::string source) {
+    m_silent_source = std::move(source);
+    m_queue_view.privacy.jobs = true;
+}
+
+void Page::set(QueueView queue_view, WallTime when, Seconds period) {
+    m_period = period;
+    m_silent_source.clear();
     m_queue_view = std::move(queue_view);
     m_queue_time = when;
     m_running.clear();

@@ -60,18 +60,19 @@ Json json_of(const QueueViewJob& job) {
             {"since", seconds(job.since)},
             {"ends", seconds(job.ends)},
             {"card", name_of(job.card)},
-            {"wait", job.wait}};
+            {"wait", job.wait},
+            {"clock_start", seconds(std::max(job.clock_start, job.since))},
+            {"tasks", job.tasks}};
 }
 
 Json json_of(const GpuStatus& gpu, const Page::Trace& load) {
-    return {{"number", gpu.ordinal},
+    return {{"number", gpu.minor},
             {"model", gpu.model},
             {"used_mib", mib(gpu.used)},
             {"total_mib", mib(gpu.total)},
             {"celsius", gpu.celsius ? Json(*gpu.celsius) : Json()},
             {"watts", gpu.milliwatts ? Json(*gpu.milliwatts / 1000) : Json()},
-            {"load", json_of(load)},
-            {"held", gpu.holder.has_value()}};
+            {"load", json_of(load)}};
 }
 
 } // namespace
@@ -84,18 +85,14 @@ public:
           m_sees_node(viewer.sees_all || !m_queue_view.privacy.nodes) {}
 
     [[nodiscard]] Json all() const {
-        Json waiting = Json::array();
         std::size_t waiting_count = 0;
-        for (const auto& job : m_queue_view.waiting) {
-            if (may_see(job.owner)) {
-                waiting.push_back(json_of(job));
-            }
-        }
         for (const auto& [owner, count] : m_queue_view.waiting_counts) {
             waiting_count += may_see(owner) ? count : 0;
         }
         return {{"time", seconds(m_page.m_time)},
                 {"queue_time", seconds(m_page.m_queue_time)},
+                {"period", m_page.m_period.count()},
+                {"silent", m_page.m_silent_source},
                 {"name", m_queue_view.node.name},
                 {"private", !m_sees_jobs},
                 {"tracks_memory", m_queue_view.tracks_memory},
@@ -103,12 +100,34 @@ public:
                 {"node", m_sees_node && !m_queue_view.node.name.empty() ? node() : Json()},
                 {"cards", gpus()},
                 {"running", running()},
-                {"waiting", std::move(waiting)},
+                {"waiting", visible(m_queue_view.waiting)},
+                {"cancelled", visible(m_queue_view.cancelled)},
                 {"waiting_count", waiting_count}};
     }
 
 private:
     [[nodiscard]] bool may_see(Uid owner) const { return m_sees_jobs || owner == m_viewer; }
+
+    [[nodiscard]] Json visible(const std::vector<QueueViewJob>& jobs) const {
+        Json list = Json::array();
+        for (const auto& job : jobs) {
+            if (may_see(job.owner)) {
+                list.push_back(json_of(job));
+            }
+        }
+        return list;
+    }
+
+    /// Without cgroups the node does not know it, but Slurm does. It counts the GPUs in the order of their devices.
+    [[nodiscard]] const QueueViewJob* holder_of(const GpuStatus& gpu) const {
+        const auto index = static_cast<unsigned>(
+            std::ranges::count_if(m_page.m_gpus_seen, [&](const GpuStatus& other) { return other.minor < gpu.minor; }));
+        const auto holder = std::ranges::find_if(m_queue_view.running, [&](const QueueViewJob& job) {
+            return gpu.holder ? job.id == gpu.holder
+                              : !m_page.m_jobs.contains(job.id) && std::ranges::count(job.gpu_indexes, index) > 0;
+        });
+        return holder == m_queue_view.running.end() ? nullptr : &*holder;
+    }
 
     [[nodiscard]] const TracedJob& figures_of(JobId id) const {
         static const TracedJob unmeasured;
@@ -119,16 +138,20 @@ private:
     [[nodiscard]] Json node() const {
         // Less one's own jobs, the machine's use would be that of the others.
         const Traces use = m_sees_jobs ? m_page.m_machine : Traces{};
-        return {{"size", json_of(m_queue_view.node.size)}, {"held", json_of(m_queue_view.node.held)},
-                {"outage", m_queue_view.node.outage},      {"cpu", json_of(use.cpu)},
-                {"memory", json_of(use.memory)},           {"gpu", json_of(use.gpu)}};
+        return {{"size", json_of(m_queue_view.node.size)},
+                {"held", json_of(m_queue_view.node.held)},
+                {"free", json_of(m_queue_view.free.value_or(m_queue_view.node.size - m_queue_view.node.held))},
+                {"outage", m_queue_view.node.outage},
+                {"cpu", json_of(use.cpu)},
+                {"memory", json_of(use.memory)},
+                {"gpu", json_of(use.gpu)}};
     }
 
     [[nodiscard]] Json gpus() const {
         Json list = Json::array();
         for (const auto& gpu : m_page.m_gpus_seen) {
-            const auto holder = std::ranges::find(m_queue_view.running, gpu.holder, &QueueViewJob::id);
-            const bool shows_holder = holder != m_queue_view.running.end() && may_see(holder->owner);
+            const QueueViewJob* holder = holder_of(gpu);
+            const bool shows_holder = holder != nullptr && may_see(holder->owner);
             if (!shows_holder && !(m_sees_jobs && m_sees_node)) {
                 continue;
             }
@@ -137,7 +160,9 @@ private:
             if (!m_sees_jobs) {
                 load.plot = holder->size.gpus == 1 ? figures_of(holder->id).traces.gpu.plot : Plot{};
             }
-            list.emplace_back(json_of(gpu, load))["holder"] = shows_holder ? json_of(*holder) : Json();
+            Json& entry = list.emplace_back(json_of(gpu, load));
+            entry["held"] = gpu.holder || holder != nullptr;
+            entry["holder"] = shows_holder ? json_of(*holder) : Json();
         }
         return list;
     }
@@ -153,6 +178,7 @@ private:
                 const NodeUsage here = allocated(last.usage, job.size);
                 const unsigned gpus = here.gpus.empty() ? job.size.gpus : static_cast<unsigned>(here.gpus.size());
                 entry["size"] = json_of(Resources{*here.cpus, *here.allocated_memory, gpus});
+                entry["measured"] = m_page.m_jobs.contains(job.id);
                 entry["cpu"] = json_of(traces.cpu, overall.cpu);
                 entry["memory"] = json_of(traces.memory, overall.memory);
                 entry["gpu"] = job.size.gpus > 0 ? json_of(traces.gpu, overall.gpu) : Json();

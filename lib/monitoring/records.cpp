@@ -38,11 +38,11 @@ static auto fields(Is<Resources> auto& it) {
 }
 static auto fields(Is<QueueViewJob> auto& it) {
     return std::tie(it.id, it.label, it.name, it.owner, it.user, it.partition, it.is_external, it.state, it.size,
-                    it.since, it.ends, it.card, it.wait, it.spare_threads);
+                    it.since, it.ends, it.card, it.wait, it.spare_threads, it.clock_start, it.tasks, it.gpu_indexes);
 }
 static auto fields(Is<QueueView> auto& it) {
     return std::tie(it.node.name, it.node.size, it.node.held, it.node.outage, it.privacy.jobs, it.privacy.nodes,
-                    it.tracks_memory, it.reboot, it.running, it.waiting, it.waiting_counts);
+                    it.tracks_memory, it.reboot, it.running, it.waiting, it.waiting_counts, it.free, it.cancelled);
 }
 
 void to_json(Json& json, const GpuStatus& value) {

@@ -83,7 +83,7 @@ Objection check_identity(const JobClass& job_class, const JobRequest& request) {
 Objection check_shape(const Machine& machine, const JobRequest& request) {
     if (request.exclusive) {
         return fmt::format("--exclusive would lock everyone else out of this shared machine. Ask for what the job "
-                           "uses; -n {} is every CPU.",
+                           "uses; -n {} is every CPU. Parsl adds --exclusive unless it has exclusive=False.",
                            machine.cpus);
     }
     if (request.reserves_cores) {
@@ -115,11 +115,14 @@ Objection check_gpus(const Machine& machine, const GpuList& wanted) {
         if (machine.gpus.empty()) {
             return fmt::format("{} has no GPU. Leave out --gres and --gpus.", machine.name);
         }
+        if (!model.empty() && available == 0) {
+            return fmt::format("{} has no GPU of the model '{}'. Leave out the model: use --gres=gpu:{}.", machine.name,
+                               printable(model), std::min<std::uint64_t>(count, total(machine.gpus)));
+        }
         const auto kind = model.empty() ? "" : fmt::format(" of the model '{}'", printable(model));
         return fmt::format("{} has {}{}, and the job asks for {}. Use at most --gres=gpu:{}.", machine.name,
                            pluralise(available, "GPU"), kind, count,
-                           model.empty() || available == 0 ? std::to_string(total(machine.gpus))
-                                                           : fmt::format("{}:{}", model, available));
+                           model.empty() ? std::to_string(available) : fmt::format("{}:{}", model, available));
     }
     return std::nullopt;
 }
@@ -137,9 +140,13 @@ Objection check_size(const JobClass& job_class, const JobRequest& request, const
                                                            job_class.pool)
                                                      .cpus /
                                                  machine.threads_per_core);
-        return fmt::format("a job may use at most {}, and this one asks for {}{}. Use at most -n {}.",
+        const unsigned per_task = request.cpus_per_task.value_or(1);
+        const std::string fitting = per_task <= 1     ? fmt::format("-n {}", most)
+                                    : per_task > most ? fmt::format("-n 1 -c {}", most)
+                                                      : fmt::format("-n {} -c {}", most / per_task, per_task);
+        return fmt::format("a job may use at most {}, and this one asks for {}{}. Use at most {}.",
                            pluralise(machine.cpus, "CPU"), demand.cpus,
-                           machine.threads_per_core > 1 ? ", since it gets whole cores" : "", most);
+                           machine.threads_per_core > 1 ? ", since it gets whole cores" : "", fitting);
     }
     for (const auto& [name, count] : demand.gres.others) {
         if (const auto present = machine.other_gres.find(name);
@@ -275,6 +282,13 @@ Decision judge_update(const Pool& pool, const JobRequest& current, const JobRequ
     next.time_min.reset();
     next.time_limit = std::max(next.time_limit, change.time_min);
     return admit(pool, user, kinds.interactive, next);
+}
+
+Seconds longest_time_for(const Pool& pool, const QueuedJob& job, Timestamp now) {
+    const auto user = pool.class_of_account(job.account).value_or(UserClass::external);
+    return JobClass{pool, user, pool.is_interactive(job.partition), job.qos == pool.long_qos(),
+                    pool.limits_of(job.owner, user, now)}
+        .time_limit();
 }
 
 std::string too_long(std::string_view job, Seconds limit, Minutes needed) {

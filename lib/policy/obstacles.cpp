@@ -191,7 +191,7 @@ private:
         const auto& first = *ahead.front();
         m_out.details.push_back(fmt::format("It has {} ahead of it. First in line is job {} of {}, which {}.",
                                             pluralise(ahead.size(), "waiting job"), first.label, m_names(first.owner),
-                                            explain_wait(first)));
+                                            WaitExplainer(&m_state)(first)));
         note(first);
         const auto delay = m_schedule.delays.find(m_job.id);
         if (delay == m_schedule.delays.end()) {

@@ -66,11 +66,6 @@ std::optional<FractionalSeconds> time_taken(const JobReport& run) {
     return std::max<FractionalSeconds>(run.usage.running_time.value_or(0s), run.job.running_time);
 }
 
-Bytes rounded_up(Bytes size) {
-    const auto step = (size > Bytes::from_mib(4096) ? gibibyte : Bytes::from_mib(100)).count;
-    return {(size.count + step - 1) / step * step};
-}
-
 Advice more_memory(JobReports runs, const Terms& terms) {
     const auto killed = std::ranges::find_if(runs, [](const JobReport& run) {
         return run.job.state == JobState::out_of_memory || total(run.usage, &NodeUsage::oom_kills) > 0U;
@@ -114,17 +109,12 @@ Advice more_time(JobReports runs, const Terms& terms) {
 }
 
 Advice less_memory(JobReports runs, const Terms& terms) {
-    // Slurm's own figures miss spikes, and a limit set from them could kill the next run.
-    const auto bound = highest(runs, [](const JobReport& run) {
-        const bool whole = run.usage.source == UsageSource::cgroup && run.usage.nodes.size() == 1 &&
-                           run.usage.nodes.front().cpus == run.job.cpus;
-        return whole ? run.usage.nodes.front().peak_memory_bound : std::nullopt;
-    });
+    const auto bound = highest(runs, [](const JobReport& run) { return memory_bound(run.job, run.usage); });
     const auto had = runs.front().job.memory;
     if (!bound || !had || !terms.counts_memory || had <= terms.default_memory) {
         return std::nullopt;
     }
-    const Bytes enough = rounded_up(*bound + Bytes{bound->count / 4} + Bytes::from_mib(64));
+    const Bytes enough = round_size_up(*bound + Bytes{bound->count / 4} + Bytes::from_mib(64));
     if (enough + enough > *had || *had - enough < gibibyte) {
         return std::nullopt;
     }
@@ -143,14 +133,7 @@ Advice less_time(JobReports runs, const Terms& terms) {
 }
 
 Advice fewer_cpus(JobReports runs, const Terms& /*terms*/) {
-    const auto busy = highest(runs, [](const JobReport& run) -> std::optional<double> {
-        const auto share = efficiency(run.usage).cpu.fraction();
-        const auto waited = total(run.usage, &NodeUsage::core_wait).value_or(0s);
-        // A job that others kept from its cores did not show what it can use.
-        const bool held_back = waited > run.usage.running_time.value_or(0s) / 4;
-        const bool lacks_node = std::ranges::any_of(run.usage.nodes, [](const auto& node) { return !node.cpu_time; });
-        return share && !held_back && !lacks_node ? std::optional(*share * run.job.cpus) : std::nullopt;
-    });
+    const auto busy = highest(runs, [](const JobReport& run) { return busy_cpus(run.job, run.usage); });
     // Slurm may round a request up to whole cores, which is not the user's doing.
     const auto& job = runs.front().job;
     const unsigned asked = job.requested_cpus > 0 ? std::min(job.requested_cpus, job.cpus) : job.cpus;
@@ -160,9 +143,12 @@ Advice fewer_cpus(JobReports runs, const Terms& /*terms*/) {
                            job.cpus, spans_nodes(job) ? "-N 1 " : "");
     }
     if (busy && asked >= 4 && *busy < asked / 4.0) {
-        return fmt::format("The job kept {:.1f} of its {} CPUs busy on average. Try {}{}{}.", *busy, job.cpus,
-                           spans_nodes(job) ? "" : "-c ", std::max(1.0, std::ceil(*busy * 1.5)),
-                           spans_nodes(job) ? " in all, on fewer nodes" : "");
+        const double enough = std::max(1.0, std::ceil(*busy * 1.5));
+        // The record does not tell tasks from threads, and either option alone would leave the other as it was.
+        return fmt::format("The job kept {:.1f} of its {} CPUs busy on average. Try {}.", *busy, job.cpus,
+                           spans_nodes(job) ? fmt::format("{} in all, on fewer nodes", enough)
+                           : enough == 1    ? "-n 1 -c 1"
+                                            : fmt::format("-n 1 -c {0}, or for separate tasks -n {0} -c 1", enough));
     }
     return std::nullopt;
 }
@@ -172,7 +158,9 @@ Advice fewer_gpus(JobReports runs, const Terms& /*terms*/) {
         unsigned idle = 0;
         for (const auto& node : run.usage.nodes) {
             for (const auto& gpu : node.gpus) {
-                idle += !gpu.is_slurms() && gpu.utilisation.value_or(1) < 0.005 ? 1U : 0U;
+                // A program that computes a little on much data still needs its GPU.
+                const bool holds_data = efficiency(gpu).gpu_memory.fraction() > 0.1;
+                idle += !gpu.is_slurms() && gpu.utilisation.value_or(1) < 0.005 && !holds_data ? 1U : 0U;
             }
         }
         return run.usage.source == UsageSource::slurm ? std::nullopt
@@ -191,6 +179,27 @@ Advice fewer_gpus(JobReports runs, const Terms& /*terms*/) {
 }
 
 } // namespace
+
+Bytes round_size_up(Bytes size) {
+    const auto step = (size > Bytes::from_mib(4096) ? gibibyte : Bytes::from_mib(100)).count;
+    return {(size.count + step - 1) / step * step};
+}
+
+std::optional<Bytes> memory_bound(const accounting::JobRecord& job, const Usage& usage) {
+    // Slurm's own figures miss spikes, and a limit set from them could kill the next run.
+    const bool whole =
+        usage.source == UsageSource::cgroup && usage.nodes.size() == 1 && usage.nodes.front().cpus == job.cpus;
+    return whole ? usage.nodes.front().peak_memory_bound : std::nullopt;
+}
+
+std::optional<double> busy_cpus(const accounting::JobRecord& job, const Usage& usage) {
+    const auto share = efficiency(usage).cpu.fraction();
+    const auto waited = total(usage, &NodeUsage::core_wait).value_or(0s);
+    // A job that others kept from its cores did not show what it can use.
+    const bool held_back = waited > usage.running_time.value_or(0s) / 4;
+    const bool lacks_node = std::ranges::any_of(usage.nodes, [](const auto& node) { return !node.cpu_time; });
+    return share && !held_back && !lacks_node ? std::optional(*share * job.cpus) : std::nullopt;
+}
 
 Strings advise(JobReports runs, const std::optional<Pool>& pool) {
     const auto& first = runs.front().job;

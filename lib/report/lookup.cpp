@@ -30,8 +30,14 @@ bool has_run(const JobRecord& job) {
 void keep_later(LastRuns& runs, JobRecord run) {
     const auto rank = [](const JobRecord& job) { return std::tuple(has_run(job), job.start, job.submit); };
     const auto [place, is_new] = runs.try_emplace(run.id);
-    if (is_new || rank(run) > rank(place->second)) {
-        place->second = std::move(run);
+    JobRecord& kept = place->second;
+    if (is_new || rank(run) > rank(kept)) {
+        std::swap(kept, run);
+    }
+    // A job that is cancelled while it waits to run again has the figures of its last run, but that outcome.
+    if (run.state == JobState::cancelled && kept.was_interrupted()) {
+        kept.state = run.state;
+        kept.canceller = run.canceller;
     }
 }
 

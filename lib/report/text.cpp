@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <map>
+#include <sys/wait.h>
 
 namespace burro {
 namespace {
@@ -101,6 +102,9 @@ void add_figures(ReportRows& rows, JobReports runs, const std::string& state) {
     rows.emplace_back("Memory Utilized", size(sum.peak) + (many && sum.peak ? " in the largest task" : ""));
     rows.emplace_back("Memory Efficiency", percent(sum.shares.memory, size(sum.allocated) + each));
     rows.emplace_back("State", state);
+    if (!many && job.state == JobState::failed && job.wait_status != 0) {
+        rows.emplace_back("Exit status", exit_in_words(job.wait_status));
+    }
     if (sum.time.fraction()) {
         rows.emplace_back("Time Efficiency", percent(sum.time, clock_time(job.time_limit) + each));
     }
@@ -144,7 +148,6 @@ void add_nodes(ReportRows& rows, const JobReport& report) {
 }
 
 void add_gpus(ReportRows& rows, const JobReport& report) {
-    const auto before = rows.size();
     for (const auto& node : report.usage.nodes) {
         for (const auto& gpu : node.gpus) {
             const auto shares = efficiency(gpu);
@@ -155,9 +158,6 @@ void add_gpus(ReportRows& rows, const JobReport& report) {
                               size(gpu.peak_memory) +
                                   (has_share ? ", " + percent(shares.gpu_memory, size(gpu.total_memory)) : ""));
         }
-    }
-    if (rows.size() == before && report.job.gpus > 0) {
-        rows.emplace_back("GPU Efficiency", unknown);
     }
 }
 
@@ -192,6 +192,7 @@ std::string source_of(const JobReport& report) {
 }
 
 std::string finish(ReportRows rows, JobReports runs, const std::optional<Pool>& pool) {
+    std::erase_if(rows, [](const auto& row) { return row.second == unknown; });
     Strings sources;
     for (const auto& run : runs) {
         if (const auto source = source_of(run); !run.job.is_pending() && !contains(sources, source)) {
@@ -215,6 +216,40 @@ ReportRows first_rows(const std::string& id, const ReportRows& extra) {
 }
 
 } // namespace
+
+std::string exit_in_words(int wait_status) {
+    static const std::map<int, std::string_view> signals{{SIGILL, "it was built for another kind of CPU"},
+                                                         {SIGABRT, "the program gave up"},
+                                                         {SIGBUS, "it read a file or memory that was gone"},
+                                                         {SIGFPE, "it divided by zero"},
+                                                         {SIGKILL, "it was killed, often for lack of memory"},
+                                                         {SIGSEGV, "the program crashed"},
+                                                         {SIGPIPE, "the reader of its output had gone"},
+                                                         {SIGTERM, "it was told to stop"},
+                                                         {SIGXFSZ, "a file grew past its limit"}};
+    if (is_launch_failure(wait_status)) {
+        return "none: Slurm could not create its output file";
+    }
+    // A shell passes on its command's signal as 128 and that number.
+    const int status = WEXITSTATUS(wait_status);
+    const int signal = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : status - 128;
+    const std::string number = WIFSIGNALED(wait_status) ? fmt::format("signal {}", signal) : std::to_string(status);
+    const std::string_view meaning = signals.contains(signal) ? signals.at(signal)
+                                     : status == 127          ? "a command or library was not found"
+                                     : status == 126          ? "a file could not be run as a program"
+                                                              : "";
+    return meaning.empty() ? number : fmt::format("{} ({})", number, meaning);
+}
+
+std::string_view without_report(std::string_view output) {
+    const auto heading = output.rfind(title);
+    return heading == std::string_view::npos ? output : output.substr(0, output.rfind("\n##", heading) + 1);
+}
+
+bool is_launch_failure(int wait_status) {
+    // The low bits of Slurm's ESLURMD_IO_ERROR.
+    return WIFSIGNALED(wait_status) && WTERMSIG(wait_status) == 53;
+}
 
 std::string count_states(JobReports tasks) {
     std::map<std::string, std::size_t> counts;

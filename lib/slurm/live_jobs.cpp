@@ -7,6 +7,8 @@
 
 #include <slurm/slurm_errno.h>
 
+#include <array>
+#include <climits>
 #include <span>
 
 namespace burro::slurm {
@@ -20,6 +22,12 @@ void set_identity(JobRecord& record, const slurm_job_info_t& job) {
     if (job.array_task_str != nullptr) {
         record.family = JobId{job.array_job_id};
         record.display_id = fmt::format("{}_[{}]", job.array_job_id, job.array_task_str);
+        auto* tasks = static_cast<bitstr_t*>(job.array_bitmap);
+        for (std::uint32_t task = 0; tasks != nullptr && task < slurm_bit_size(tasks); ++task) {
+            if (slurm_bit_test(tasks, task) != 0) {
+                record.array_tasks.push_back(task);
+            }
+        }
     } else if (job.array_task_id != NO_VAL) {
         record.family = JobId{job.array_job_id};
         record.array_tasks = {job.array_task_id};
@@ -102,6 +110,7 @@ ClusterSettings settings_in(const slurm_conf_t& config) {
     return {.slurm_user = Uid{config.slurm_user_id},
             .private_jobs = (config.private_data & PRIVATE_DATA_JOBS) != 0,
             .tracks_with_cgroups = or_empty(config.proctrack_type).ends_with("cgroup"),
+            .has_backfill = or_empty(config.schedtype).ends_with("backfill"),
             .mail_domain = lower(or_empty(config.mail_domain))};
 }
 
@@ -117,6 +126,24 @@ std::vector<JobRecord> load_job_records_of(Uid owner) {
     job_info_msg_t* message = nullptr;
     const int status = slurm_load_job_user(&message, raw(owner), SHOW_ALL | SHOW_LOCAL);
     return to_records(status, message);
+}
+
+std::optional<JobFiles> load_job_files(JobId id) {
+    job_info_msg_t* message = nullptr;
+    if ((slurm_load_job)(&message, slurm_id(id), SHOW_ALL | SHOW_LOCAL) != SLURM_SUCCESS) {
+        return std::nullopt;
+    }
+    const Owned<job_info_msg_t> owned(message, slurm_free_job_info_msg);
+    for (auto& job : std::span(message->job_array, message->record_count)) {
+        if (job.job_id == raw(id) && job.batch_flag != 0) {
+            std::array<char, PATH_MAX> output{};
+            std::array<char, PATH_MAX> error{};
+            slurm_get_job_stdout(output.data(), output.size(), &job);
+            slurm_get_job_stderr(error.data(), error.size(), &job);
+            return JobFiles{std::string(or_empty(job.work_dir)), output.data(), error.data()};
+        }
+    }
+    return std::nullopt;
 }
 
 ClusterSettings local_settings() {

@@ -27,7 +27,8 @@ Resources held_on(const node_info_t& node) {
 std::string outage_of(const node_info_t& node) {
     const auto base = node.node_state & NODE_STATE_BASE;
     const bool is_up = base == NODE_STATE_IDLE || base == NODE_STATE_ALLOCATED || base == NODE_STATE_MIXED;
-    const std::string state = !is_up                                                          ? "down"
+    const std::string state = base == NODE_STATE_UNKNOWN                                      ? "starting up"
+                              : !is_up                                                        ? "down"
                               : (node.node_state & (NODE_STATE_DRAIN | NODE_STATE_FAIL)) != 0 ? "closed to new jobs"
                               : (node.node_state & NODE_STATE_NO_RESPOND) != 0                ? "not answering"
                                                                                               : "";
@@ -50,7 +51,8 @@ std::vector<Node> to_nodes(int status, node_info_msg_t* message) {
                              .outage = outage_of(node),
                              .is_invalid = (node.node_state & NODE_STATE_INVALID_REG) != 0,
                              .reason = std::string(or_empty(node.reason)),
-                             .slurmd_started = Timestamp{Seconds{node.slurmd_start_time}}});
+                             .slurmd_started = Timestamp{Seconds{node.slurmd_start_time}},
+                             .is_reserved = (node.node_state & NODE_STATE_RES) != 0});
         }
     }
     return nodes;
@@ -63,6 +65,16 @@ std::vector<Node> load_nodes() {
     node_info_msg_t* message = nullptr;
     const int status = slurm_load_node(0, &message, SHOW_ALL | SHOW_DETAIL | SHOW_LOCAL);
     return to_nodes(status, message);
+}
+
+Resources free_on(const Node& node, const Pool* pool) {
+    unsigned reserved = pool == nullptr && node.is_reserved ? node.size.cpus : 0;
+    if (pool != nullptr && node.is_reserved) {
+        for (const auto& reservation : load_reservations(pool->machine)) {
+            reserved += reservation.start <= now() && now() < reservation.end ? reservation.cpus : 0;
+        }
+    }
+    return node.outage.empty() && reserved < node.size.cpus ? node.size - node.held - Resources{reserved} : Resources{};
 }
 
 bool takes_jobs(std::string node) {

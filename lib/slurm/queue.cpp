@@ -2,6 +2,7 @@
 
 #include "burro/base/hosts.hpp"
 #include "burro/policy/gres.hpp"
+#include "burro/policy/reclaim.hpp"
 #include "burro/slurm/job_description.hpp"
 #include "calls.hpp"
 #include "internals/job_resources.hpp"
@@ -76,6 +77,18 @@ std::vector<unsigned> cores_of(const slurm_job_info_t& job) {
     return cores;
 }
 
+/// Reads "gpu:a100:2(IDX:0,3),fpga:1(IDX:0)".
+std::vector<unsigned> gpu_indexes_in(std::string_view detail) {
+    std::vector<unsigned> indexes;
+    for (const auto entry : split(detail, ')')) {
+        if (const auto list = entry.find("(IDX:");
+            list != std::string_view::npos && (entry.starts_with("gpu") || entry.starts_with(",gpu"))) {
+            std::ranges::copy(parse_cpu_list(entry.substr(list + 5)), std::back_inserter(indexes));
+        }
+    }
+    return indexes;
+}
+
 /// Reads "cpu=2,mem=4G,gres/gpu=1", and the GPUs' models from wherever Slurm has them.
 void read_resources(const slurm_job_info_t& job, QueuedJob& result) {
     const char* resources = result.holds_resources() ? job.tres_alloc_str : job.tres_req_str;
@@ -87,6 +100,7 @@ void read_resources(const slurm_job_info_t& job, QueuedJob& result) {
     const unsigned gpu_count = parse_number<unsigned>(resource_in(resources, "gres/gpu")).value_or(0);
     if (result.holds_resources() && job.job_resrcs != nullptr && job.num_nodes == 1) {
         result.cores = cores_of(job);
+        result.gpu_indexes = gpu_indexes_in(job.gres_detail_cnt > 0 ? or_empty(*job.gres_detail_str) : "");
     }
     if (result.holds_resources() && job.gres_detail_cnt > 0) {
         for (const char* on_node : std::span(job.gres_detail_str, job.gres_detail_cnt)) {
@@ -133,27 +147,31 @@ QueuedJob::Array array_of(const slurm_job_info_t& job) {
     if (auto* tasks = static_cast<bitstr_t*>(job.array_bitmap); tasks != nullptr && job.array_task_str != nullptr) {
         array.waiting = static_cast<unsigned>(slurm_bit_set_count(tasks));
         array.next_task = static_cast<unsigned>(slurm_bit_ffs(tasks));
+        array.tasks = job.array_task_str;
     }
     return array;
 }
 
-std::optional<JobState> state_of(const slurm_job_info_t& job) {
+std::optional<JobState> state_of(const slurm_job_info_t& job, Reclaimed reclaimed) {
     const auto base = job.job_state & JOB_STATE_BASE;
     if ((job.job_state & JOB_COMPLETING) != 0) {
         return JobState::completing;
     }
     if (base > JOB_SUSPENDED) {
-        return std::nullopt;
+        const bool was_reclaimed =
+            base == JOB_CANCELLED && job.restart_cnt == 0 &&
+            (or_empty(job.comment) == gpu_reclaim_comment || or_empty(job.comment) == memory_reclaim_comment);
+        return was_reclaimed && reclaimed == Reclaimed::included ? std::optional(JobState::cancelled) : std::nullopt;
     }
     return base == JOB_PENDING ? JobState::pending : base == JOB_RUNNING ? JobState::running : JobState::suspended;
 }
 
-Queue to_queue(job_info_msg_t* message, const Cluster& cluster) {
+Queue to_queue(job_info_msg_t* message, const Cluster& cluster, Reclaimed reclaimed = Reclaimed::left_out) {
     const Owned<job_info_msg_t> owned(message, slurm_free_job_info_msg);
     Queue queue;
     std::map<std::string_view, const Pool*> pools;
     for (const auto& job : std::span(message->job_array, message->record_count)) {
-        const auto state = state_of(job);
+        const auto state = state_of(job, reclaimed);
         if (!state) {
             continue;
         }
@@ -204,9 +222,9 @@ Queue to_queue(job_info_msg_t* message, const Cluster& cluster) {
 
 } // namespace
 
-Queue load_queue(const Cluster& cluster) {
+Queue load_queue(const Cluster& cluster, Reclaimed reclaimed) {
     Timestamp never;
-    return *load_queue_if_changed(never, cluster);
+    return *load_queue_if_changed(never, cluster, reclaimed);
 }
 
 Queue load_queue_of(Uid owner, const Cluster& cluster) {
@@ -225,6 +243,24 @@ Queue load_family(JobId job, const Cluster& cluster) {
     }
     check(status, "describe the job");
     return to_queue(message, cluster);
+}
+
+QueuedJob running_job_of(Uid owner, std::string_view wanted, const std::string& command) {
+    Queue jobs = load_queue_of(owner);
+    std::erase_if(jobs, [&](const QueuedJob& job) {
+        return !job.holds_resources() ||
+               (!wanted.empty() && wanted != job.label && wanted != std::to_string(raw(job.id)));
+    });
+    if (jobs.empty()) {
+        throw Error("you have no running job{}", wanted.empty() ? "" : " " + printable(wanted));
+    }
+    if (jobs.size() > 1) {
+        Strings labels;
+        std::ranges::transform(jobs, std::back_inserter(labels), &QueuedJob::label);
+        throw UsageError("you have several running jobs ({}). Name one: {}", some_of(labels, 10),
+                         fmt::format(fmt::runtime(command), labels.front()));
+    }
+    return jobs.front();
 }
 
 std::optional<JobId> record_of_waiting_task(JobId array, unsigned task) {
@@ -247,7 +283,7 @@ std::optional<QueuedJob> load_job(JobId job) {
     return found == jobs.end() ? std::nullopt : std::optional(*found);
 }
 
-std::optional<Queue> load_queue_if_changed(Timestamp& seen, const Cluster& cluster) {
+std::optional<Queue> load_queue_if_changed(Timestamp& seen, const Cluster& cluster, Reclaimed reclaimed) {
     initialise();
     job_info_msg_t* message = nullptr;
     const int status = slurm_load_jobs(seen.time_since_epoch().count(), &message, SHOW_ALL | SHOW_DETAIL | SHOW_LOCAL);
@@ -256,7 +292,7 @@ std::optional<Queue> load_queue_if_changed(Timestamp& seen, const Cluster& clust
     }
     check(status, "list the jobs");
     seen = timestamp(message->last_update);
-    return to_queue(message, cluster);
+    return to_queue(message, cluster, reclaimed);
 }
 
 std::vector<Reservation> load_reservations(const Machine& machine) {

@@ -1,6 +1,7 @@
 #include "job_output.hpp"
 
 #include "burro/base/error.hpp"
+#include "burro/report/log_file.hpp"
 
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -10,6 +11,7 @@
 #include <array>
 #include <csignal>
 #include <cstring>
+#include <fcntl.h>
 #include <future>
 #include <thread>
 
@@ -34,6 +36,61 @@ void become_in_this_thread(Uid user, Gid group) {
     }
 }
 
+void send_file(const Fd& socket, int file) {
+    Envelope envelope;
+    const cmsghdr header{.cmsg_len = CMSG_LEN(sizeof(int)), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+    std::memcpy(envelope.room.data(), &header, sizeof header);
+    std::memcpy(envelope.room.data() + CMSG_LEN(0), &file, sizeof file);
+    // Holding a pipe open would keep its reader waiting.
+    if (struct stat status{}; ::fstat(file, &status) != 0 || !S_ISREG(status.st_mode)) {
+        envelope.message.msg_controllen = 0;
+    }
+    if (::sendmsg(socket.get(), &envelope.message, MSG_NOSIGNAL) < 0) {
+        throw_errno("cannot hand over the job's output");
+    }
+}
+
+Fd receive_file(const Fd& socket) {
+    Envelope envelope;
+    int file = -1;
+    if (::recvmsg(socket.get(), &envelope.message, MSG_CMSG_CLOEXEC) >= 0 && envelope.message.msg_controllen > 0) {
+        std::memcpy(&file, envelope.room.data() + CMSG_LEN(0), sizeof file);
+    }
+    return Fd(file);
+}
+
+Path link_to(const Fd& file) {
+    return fmt::format("/proc/self/fd/{}", file.get());
+}
+
+OutputKind kind_of(const Fd& file) {
+    if (!file) {
+        return OutputKind::data;
+    }
+    // Slurm opened it only for writing.
+    const Fd readable(::open(link_to(file).c_str(), O_RDONLY | O_CLOEXEC));
+    constexpr off_t sample = 4096;
+    const auto part_at = [&](off_t offset) {
+        std::string text(sample, '\0');
+        text.resize(static_cast<std::size_t>(std::max(::pread(readable.get(), text.data(), text.size(), offset), 0L)));
+        return text;
+    };
+    return kind_of_output(read_symlink(link_to(file)).filename().native(), part_at(0),
+                          part_at(std::max(::lseek(file.get(), 0, SEEK_END) - sample, off_t{})));
+}
+
+const Fd* log_among(const JobOutput::Files& files) {
+    const OutputKind output = kind_of(files.output);
+    std::error_code none;
+    const bool is_separate = files.error && !equivalent(link_to(files.output), link_to(files.error), none);
+    if (output != OutputKind::log && is_separate && kind_of(files.error) != OutputKind::data) {
+        return &files.error;
+    }
+    // A file that takes the errors too is hardly meant as data.
+    return output == OutputKind::log || (output == OutputKind::unknown && files.error && !is_separate) ? &files.output
+                                                                                                       : nullptr;
+}
+
 } // namespace
 
 JobOutput::JobOutput() {
@@ -46,38 +103,23 @@ JobOutput::JobOutput() {
 }
 
 void JobOutput::hand_over() const {
-    // Holding a pipe open would keep its reader waiting.
-    struct stat status{};
-    if (::fstat(STDOUT_FILENO, &status) != 0 || !S_ISREG(status.st_mode)) {
-        return;
-    }
-    Envelope envelope;
-    const cmsghdr header{.cmsg_len = CMSG_LEN(sizeof(int)), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
-    const int output = STDOUT_FILENO;
-    std::memcpy(envelope.room.data(), &header, sizeof header);
-    std::memcpy(envelope.room.data() + CMSG_LEN(0), &output, sizeof output);
-    if (::sendmsg(m_sender.get(), &envelope.message, MSG_NOSIGNAL) < 0) {
-        throw_errno("cannot hand over the job's output");
-    }
+    send_file(m_sender, STDOUT_FILENO);
+    send_file(m_sender, STDERR_FILENO);
 }
 
-std::optional<Fd> JobOutput::receive() const {
-    Envelope envelope;
-    if (::recvmsg(m_receiver.get(), &envelope.message, MSG_CMSG_CLOEXEC) < 0 || envelope.message.msg_controllen == 0) {
-        return std::nullopt;
-    }
-    int output = -1;
-    std::memcpy(&output, envelope.room.data() + CMSG_LEN(0), sizeof output);
-    return Fd(output);
+JobOutput::Files JobOutput::receive() const {
+    return {receive_file(m_receiver), receive_file(m_receiver)};
 }
 
-void append_as(Uid user, Gid group, Fd file, std::string text) {
-    std::packaged_task<void()> append([user, group, file = std::move(file), text = std::move(text)]() mutable {
+void append_to_log(Uid user, Gid group, JobOutput::Files files, std::string text) {
+    std::packaged_task<void()> append([user, group, files = std::move(files), text = std::move(text)]() mutable {
         // Closed in this thread too, since that is when a network file system sends the data.
-        const Fd output = std::move(file);
+        const JobOutput::Files own = std::move(files);
         become_in_this_thread(user, group);
-        ::lseek(output.get(), 0, SEEK_END);
-        write_all(output.get(), text);
+        if (const Fd* log = log_among(own)) {
+            ::lseek(log->get(), 0, SEEK_END);
+            write_all(log->get(), text);
+        }
     });
     auto done = append.get_future();
     std::thread(std::move(append)).detach();

@@ -1,5 +1,6 @@
 // The SPANK entry points. They only route by context, and never fail a job.
 
+#include "burro/slurm/live_jobs.hpp"
 #include "burro/slurm/session_environment.hpp"
 #include "burro/slurm_config/accounting.hpp"
 #include "job_output.hpp"
@@ -26,6 +27,8 @@ using namespace burro;
 std::optional<Step> step;
 std::optional<JobOutput> output; ///< Only in the batch step.
 bool opted_out = false;
+/// sbatch passes on the variables that start with SLURM_, whatever --export says.
+constexpr const char* opt_out_variable = "SLURM_BURRO_NO_REPORT";
 
 int opt_out(int /*value*/, const char* /*argument*/, int /*remote*/) {
     opted_out = true;
@@ -89,18 +92,34 @@ void fix_qos_variable(spank_t spank) {
 }
 
 bool wants_report(spank_t spank) {
-    return !opted_out && variable(spank, "BURRO_NO_REPORT").empty();
+    return !opted_out && variable(spank, "BURRO_NO_REPORT").empty() && variable(spank, opt_out_variable).empty();
+}
+
+void pass_on_opt_out() {
+    if (opted_out || !or_empty(std::getenv("BURRO_NO_REPORT")).empty()) {
+        ::setenv(opt_out_variable, "1", 1);
+    } else {
+        ::unsetenv(opt_out_variable); // A job may submit another.
+    }
+}
+
+/// slurmctld refuses such a job before any plugin of its own sees it, and says only "operation not supported".
+void explain_heterogeneous_job() {
+    static unsigned components = 0;
+    if (++components == 2 && !slurm::local_settings().has_backfill) {
+        slurm_error("burro: heterogeneous jobs cannot run here. Ask for the sum in one job, and split it with srun.");
+    }
 }
 
 void append_report(spank_t spank) {
-    auto file = output->receive();
-    if (!file || !wants_report(spank)) {
+    auto files = output->receive();
+    if ((!files.output && !files.error) || !wants_report(spank)) {
         return;
     }
     if (const auto pool = pool_for_reports(variable(spank, "SLURM_JOB_PARTITION"));
         !pool || pool->policy.report.append) {
-        append_as(item<Uid>(spank, S_JOB_UID), item<Gid>(spank, S_JOB_GID), std::move(*file),
-                  '\n' + report_text(step->report(), pool));
+        append_to_log(item<Uid>(spank, S_JOB_UID), item<Gid>(spank, S_JOB_GID), std::move(files),
+                      '\n' + report_text(step->report(), pool));
     }
 }
 
@@ -128,6 +147,16 @@ extern "C" int slurm_spank_init(spank_t spank, int /*argc*/, char** /*argv*/) {
         }
         if (context == S_CTX_REMOTE) {
             prepare_step(spank);
+        }
+    });
+}
+
+/// sbatch and salloc call it once for each component of a job.
+extern "C" int slurm_spank_init_post_opt(spank_t /*spank*/, int /*argc*/, char** /*argv*/) {
+    return guarded("read the options", [] {
+        if (spank_context() == S_CTX_ALLOCATOR) {
+            pass_on_opt_out();
+            explain_heterogeneous_job();
         }
     });
 }

@@ -189,6 +189,7 @@ JobReport Step::report() const {
     // slurmctld hears of a script's own end only after this.
     if (job.is_live()) {
         const bool out_of_memory = m_place && Cgroup(m_place->job / m_place->step).oom_kills() > 0U;
+        job.wait_status = m_wait_status;
         job.state = out_of_memory        ? JobState::out_of_memory
                     : m_wait_status == 0 ? JobState::completed
                                          : JobState::failed;

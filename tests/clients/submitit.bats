@@ -1,12 +1,11 @@
-# sandbox: --bind /opt/submitit
-# The real submitit, with its default settings. It is installed with:
-#   micromamba create -y -p /opt/submitit -c conda-forge submitit
+# sandbox: --bind /opt/burro-clients
+# The real submitit, with its default settings. recipes.bats says how to install it.
 
 load ../slurm/helpers
 
 @test "an external job saves a checkpoint when its GPU is reclaimed, and resumes from it" {
     local job client member saved
-    as guest1 /opt/submitit/bin/python "$BATS_TEST_DIRNAME/training.py" >/tmp/client 2>&1 3>&- &
+    as guest1 /opt/burro-clients/bin/python "$BATS_TEST_DIRNAME/training.py" >/tmp/client 2>&1 3>&- &
     client=$!
     eventually grep -qx 5 /home/guest1/steps
     job=$(squeue -h -u guest1 -o %i)

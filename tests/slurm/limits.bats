@@ -173,6 +173,7 @@ update() { as "$1" scontrol update job "${@:2}"; }
     await "$finished" CD
     systemctl restart slurmctld
     eventually scontrol ping
-    refused "already finished" guest1 scontrol update job "$finished" TimeLimit=5
+    # Slurm first wants the job's index from slurmdbd.
+    eventually refused "already finished" guest1 scontrol update job "$finished" TimeLimit=5
     scontrol ping
 }

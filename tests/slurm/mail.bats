@@ -39,10 +39,10 @@ subjects() {
         --mail-user='guest1@localhost,member2@BURRO,-oQ/tmp,guest2%localhost@burro,/tmp/file,postmaster'
     eventually has_mail member2 'Figures from'
     same "$(row "$(mail_to member2)" 'Exit code') $(row "$(mail_to member2)" State)" '9 FAILED'
-    eventually grep -q 'no mail goes to guest1@localhost, -oQ/tmp, guest2%localhost@burro, /tmp/file, postmaster' \
+    eventually grep -q 'no mail goes to -oQ/tmp, guest2%localhost@burro, /tmp/file, postmaster' \
         /var/log/slurm/slurmctld.log
     eventually mailer_is_idle
-    same "$(ls /var/mail)" member2
+    same "$(grep -l "JOB EFFICIENCY" /var/mail/*)" /var/mail/member2
 }
 
 @test "a job's name adds no header" {

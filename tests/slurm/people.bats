@@ -52,16 +52,17 @@ is_unlisted() { ! is_listed "$1"; }
 
 @test "the journal says who enrolled whom, and a second name for a uid changes nothing" {
     useradd --non-unique --uid "$(id -u newcomer)" --no-create-home second-name
-    burroctl member add second-name
-    grep 'second-name was added to burro-external, as root asked' /var/log/burrod-control.log
+    mkdir /home/second-name
+    as second-name slurm_addme
+    grep -E '(newcomer|second-name) was added to burro-external, as .* asked' /var/log/burrod-control.log
     systemctl restart burrod-control
     eventually burroctl check tasks
     started "$(submit newcomer)"
 }
 
 @test "a deleted user leaves" {
-    useradd --groups project leaver
-    burroctl member add leaver
+    useradd --create-home --groups project leaver
+    as leaver slurm_addme
     is_listed leaver
     userdel leaver
     eventually is_unlisted leaver

@@ -31,7 +31,7 @@ scheduling() {
     has "$(<"/home/newcomer/slurm-$job.out")" 'JOB EFFICIENCY REPORT'
     says COMPLETED as newcomer rseff "$job"
     says "Job $job" as newcomer burroctl why "$job"
-    says main as newcomer burroctl status
+    says '8 of 8 free' as newcomer burroctl status
     same "$(as newcomer sinter -- printenv SLURM_JOB_PARTITION)" main
 }
 

@@ -3,6 +3,7 @@
 # shellcheck disable=SC2016  # most variables here are for the shell under test
 
 load helpers
+load terminal_helpers
 
 setup_file() {
     mpicc -o /usr/local/bin/mpi_sum "$BATS_TEST_DIRNAME/mpi_sum.c"
@@ -10,19 +11,9 @@ setup_file() {
 }
 
 teardown() {
-    tmux capture-pane -p -S -50 2>/dev/null || true
-    tmux kill-server 2>/dev/null || true
+    close_terminal
     empty_queue
 }
-
-# Usage: terminal USER [SHELL]   Opens a terminal with the user's login shell.
-terminal() {
-    tmux -f /dev/null new-session -d -x 200 -y 50 -c "/home/$1" setpriv --reuid "$1" --regid "$1" --init-groups \
-        env -i HOME="/home/$1" USER="$1" TERM=xterm PATH="$PATH" SHELL="${2:-/bin/bash}" "${2:-/bin/bash}" -l 3>&-
-}
-type_in() { tmux send-keys -l "$1" && tmux send-keys Enter; }
-on_screen() { tmux capture-pane -p -J -S -200 | grep -qE "$1"; }
-shows() { eventually on_screen "$1"; }
 
 @test "bash: a marked prompt inside the job, and exit frees it and passes on the status" {
     echo "PROMPT_COMMAND='PS1=\"mine> \"'" >>/home/member1/.bashrc
@@ -48,7 +39,7 @@ shows() { eventually on_screen "$1"; }
     shows '^\(sinter\) zed>'
     type_in 'echo "[$FROM_ENV${ZDOTDIR-unset}]"'
     shows '^\[yesunset\]'
-    tmux kill-server
+    close_terminal
     eventually queue_is_empty
 
     terminal member2 /bin/tcsh
@@ -100,15 +91,13 @@ shows() { eventually on_screen "$1"; }
     refused "at most 8 hours" member1 sinter -t 9:00:00 -- true
 }
 
-@test "it offers enrolment, and points an external user to batch" {
+@test "it offers enrolment, and opens in batch for an external user" {
     refused slurm_addme newcomer sinter </dev/null
     terminal newcomer
     type_in sinter
     shows 'Create one now\? \[Y/n\]'
     type_in y
-    shows 'Use `sinter -p batch`'
-    type_in 'sinter -p batch'
-    shows 'slowed or paused'
+    shows 'you are an external user'
     shows '^\(sinter\) '
     same "$(squeue -h -o '%u %P %l')" "newcomer batch-ext 2:00:00"
 }
@@ -117,16 +106,19 @@ shows() { eventually on_screen "$1"; }
     started "$(submit member2 --gres=gpu:2)"
     terminal member1
     type_in 'sinter --gres=gpu'
-    shows 'sinter: job [0-9]+ is waiting for 1 CPU, 1 GPU and 1000M of memory'
+    shows 'sinter: job [0-9]+ is waiting for 1 GPU to be free'
     tmux send-keys C-c
     no_request() { [[ -z $(squeue -h -u member1) ]]; }
     eventually no_request
 }
 
-@test "it warns before the time runs out" {
+@test "it warns before the time runs out, and says how to have more" {
     terminal member1
     type_in 'sinter -t 1'
-    shows 'sinter: job [0-9]+ ends in 1 minute'
+    shows 'sinter: job [0-9]+ ends in 1 minute.*`burroctl extend [0-9]+ 1h`'
+    type_in 'burroctl extend 1h'
+    shows 'may now run for 1 hour 1 minute'
+    same "$(squeue -h -o %l)" 1:01:00
 }
 
 @test "--join opens a terminal in one's own running job only" {
@@ -143,4 +135,67 @@ shows() { eventually on_screen "$1"; }
     await "$(submit member1)" R
     refused "several running jobs" member1 sinter --join
     same "$(as member1 sinter --join "$job" -- printenv SLURM_JOB_ID) $(state "$job")" "$job R"
+}
+
+@test "a joined terminal is the same job inside" {
+    terminal member1
+    type_in 'sinter -n 4 -t 90m'
+    shows 'sinter: job [0-9]+ has 4 CPUs and 4000M of memory on burro for 1 hour 30 minutes, until '
+    shows '^\(sinter\) '
+    same "$(as member1 sinter --join -- sh -c 'echo $SLURM_NTASKS $SLURM_JOB_NAME; srun hostname | wc -l' | xargs)" '4 interactive 4'
+    has "$(as member1 sinter --join -- mpirun -n 4 mpi_sum </dev/null)" 'ranks=4'
+}
+
+@test "its environment does not depend on what started it" {
+    local job
+    job=$(submit member1 -n 3 --mem-per-cpu=100 --export=NONE --wrap \
+        'export MINE=kept; sinter --mem=500 -- sh -c "echo \$MINE \${SLURM_NTASKS-1} \${SLURM_MEM_PER_CPU-none} \$SLURM_JOB_NAME"')
+    await "$job" CD
+    same "$(head -n 1 "/home/member1/slurm-$job.out")" 'kept 1 none interactive'
+    refused 'Did you mean --join?' member1 sinter --jion 12
+    refused 'Did you mean --gpus=1?' member1 sinter --gpu
+    refused 'as in -t 2h' member1 sinter -t soon
+}
+
+@test "a kept session outlives its terminal, and comes back with its shell and screen" {
+    refused 'need a terminal' member2 sinter --keep
+    terminal member2
+    type_in 'sinter --attach; sinter --keep -c 2'
+    shows 'run `sinter --attach`'
+    type_in 'mine=precious; echo "on the $((1 + 1))nd line"'
+    shows '^on the 2nd line'
+    close_terminal
+    terminal member2
+    type_in "sinter --attach $(squeue -h -o %i); echo \"status=\$?\""
+    shows '^on the 2nd line'
+    type_in 'echo "[$mine${TMUX-}]"'
+    shows '^\[precious\]'
+    type_in exit
+    shows '^status=0'
+    eventually queue_is_empty
+    type_in 'sinter --keep -c 99'
+    shows 'at most 8 CPUs'
+    shows 'Press Enter'
+    type_in ''
+}
+
+@test "each shell keeps the active environment, and Ctrl-D after a failure ends the job well" {
+    local shell job
+    as member2 mkdir -p venv/bin .config/fish
+    echo 'export ACTIVATED=again' >/home/member2/venv/bin/activate
+    echo 'set -x ACTIVATED again' >/home/member2/venv/bin/activate.fish
+    # As conda's own lines do, these return to the base environment.
+    echo 'conda() { export CONDA_PREFIX=$2; }; conda activate base' | tee -a /home/member2/.{bash,zsh}rc
+    echo 'function conda; set -gx CONDA_PREFIX $argv[2]; end; conda activate base' >/home/member2/.config/fish/config.fish
+    for shell in bash zsh fish; do
+        terminal member2 "/bin/$shell"
+        type_in 'env CONDA_PREFIX=renv VIRTUAL_ENV=$HOME/venv sinter'
+        shows '^\(sinter\) '
+        job=$(squeue -h -o %i)
+        type_in 'echo "<$CONDA_PREFIX $ACTIVATED>"; false'
+        shows '^<renv again>'
+        [[ $shell == fish ]] && type_in 'exit 0' || tmux send-keys C-d
+        await "$job" CD
+        close_terminal
+    done
 }

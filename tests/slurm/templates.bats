@@ -29,6 +29,7 @@ teardown() { empty_queue; }
     while IFS= read -r line; do
         case $line in
         '- '*) grep -vxF -- "${line:2}" "$file" >/tmp/rest && cp /tmp/rest "$file" ;;
+        '# First create '*) touch /etc/slurm/burro.conf ;;
         '+ '*) echo "${line:2}" >>"$file" ;;
         *) file=${line%:} ;;
         esac

@@ -8,8 +8,11 @@
 namespace burro {
 
 int run_status(bool json);
-int run_why(const std::string& job, bool json);
+/// With no job, all of the caller's.
+int run_why(const Strings& jobs, bool json);
 int run_why_request(const Strings& sbatch_options, bool json);
+/// `words` are a time, or a job and a time.
+int run_extend(const Strings& words);
 
 struct InitOptions {
     Path policy;

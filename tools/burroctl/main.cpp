@@ -45,16 +45,23 @@ int run(int argc, char** argv) {
     // All that follows "--" is sbatch's.
     char** const end = argv + argc;
     char** const dashes = argc > 1 && or_empty(argv[1]) == "why" ? std::ranges::find(argv, end, "--", or_empty) : end;
-    std::string asked_about;
+    Strings asked_about;
     auto* why = commands.add(app, "why", "Explain a job's state, or what would become of a request", [&] {
-        if (asked_about.empty() == (dashes == end)) {
+        if (!asked_about.empty() && dashes != end) {
             throw UsageError("name either a job (burroctl why 123) or a request (burroctl why -- -n 4 --mem=8G)");
         }
         return dashes == end ? run_why(asked_about, json) : run_why_request({dashes + 1, end}, json);
     });
-    why->add_option("JOB", asked_about, "Such as 123 or 120_3; or `-- SBATCH-OPTIONS`");
+    why->add_option("JOB", asked_about, "Such as 123 or 120_3 (default: all of yours); or `-- SBATCH-OPTIONS`");
     why->add_flag("--json", json, "Print JSON");
     why->footer("`burroctl why -- -n 4 --mem=8G [SCRIPT]` submits nothing.");
+
+    Strings job_and_time;
+    commands.add(app, "extend", "Give your running job more time", [&] { return run_extend(job_and_time); })
+        ->add_option("WORDS", job_and_time, "The job, unless you are in it or have only one; then the time to add")
+        ->type_name("[JOB] TIME")
+        ->expected(1, 2)
+        ->required();
 
     InitOptions init;
     auto* command = commands.add(app, "init", "Write a first policy for this machine", [&] { return run_init(init); });

@@ -9,6 +9,8 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto rights_last = 60s;
+/// An operator who is demoted must not go on seeing private jobs.
+constexpr auto operators_rights_last = 2s;
 
 constexpr auto patience = 30s;
 
@@ -64,17 +66,23 @@ void Monitor::refresh_queue_view(unsigned node_count) {
     std::shared_ptr<const QueueView> queue_view;
     try {
         queue_view = std::make_shared<const QueueView>(node::ask(node::queue_view, {}, patience));
-    } catch (const std::exception&) {
+    } catch (const std::exception& error) {
         const std::scoped_lock lock(m_mutex);
         m_queue_view.reset();
+        m_page.lose_touch(dynamic_cast<const Unreachable*>(&error) != nullptr ? "burrod node" : "Slurm");
+        m_pages.clear();
+        for (auto& [uid, rights] : m_viewers) {
+            rights = {};
+        }
         throw;
     }
     // Every node of a cluster may be asking.
-    const std::size_t jobs = queue_view->running.size() + queue_view->waiting_count();
-    m_next_queue_view = start + std::min<Clock::duration>(2500ms + 40ms * jobs + 20ms * node_count, 60s);
+    const auto period =
+        std::clamp<Clock::duration>(10 * (Clock::now() - start), 2500ms + 20ms * std::min(node_count, 1000U), 30s);
+    m_next_queue_view = start + period;
     const std::scoped_lock lock(m_mutex);
     m_queue_view = queue_view;
-    m_page.set(*queue_view, wall_time());
+    m_page.set(*queue_view, wall_time(), std::chrono::ceil<Seconds>(period));
     m_page_is_ready = true;
     m_pages.clear();
 }
@@ -124,7 +132,10 @@ Body Monitor::page_for(std::optional<Uid> uid) {
     Viewer viewer{uid, uid == Uid::root};
     if (uid && m_page.hides_from(viewer)) {
         Rights& rights = m_viewers[*uid];
-        if (rights.checked && Clock::now() - *rights.checked > rights_last) {
+        if (rights.checked &&
+            Clock::now() - *rights.checked > (rights.sees_all ? operators_rights_last : rights_last)) {
+            // One who comes back after a while has no rights until they are confirmed.
+            rights.sees_all = rights.sees_all && Clock::now() - *rights.checked < 5 * operators_rights_last;
             rights.checked.reset();
         }
         viewer.sees_all = rights.sees_all;

@@ -48,6 +48,7 @@ Handler page_routes(Monitor& monitor, bool is_on_loopback) {
                                              {"/page.css", file_reply("page.css", "text/css; charset=utf-8")},
                                              {"/page.js", file_reply("page.js", "text/javascript; charset=utf-8")},
                                              {"/plot.js", file_reply("plot.js", "text/javascript; charset=utf-8")},
+                                             {"/patch.js", file_reply("patch.js", "text/javascript; charset=utf-8")},
                                              {"/icon.svg", file_reply("icon.svg", "image/svg+xml")}};
     return [&monitor, files, is_on_loopback](const HttpRequest& request) {
         if (is_on_loopback && !is_plain_host(request.host)) {

@@ -83,7 +83,7 @@ private:
         }
         if (!m_search.shows(name_of(job.state))) {
             const std::scoped_lock lock(m_mutex);
-            m_result.runs.push_back(run_of(job)); // It still counts as an attempt.
+            store(run_of(job)); // It still counts as an attempt.
             return Next::done;
         }
         const bool can_read_steps = !job.steps && m_search.reads_steps;
@@ -128,6 +128,11 @@ private:
     }
 
     void keep(JobRecord& job, Usage usage, const OutputFile* file) {
+        if (m_options.advice) {
+            const std::scoped_lock lock(m_mutex);
+            m_result.needs[{job.user, job.name}].add(job, usage);
+            return;
+        }
         const Figures figures(std::move(usage), job);
         if (m_options.summary && m_search.cluster) {
             job.partition = m_search.cluster->shown_partition(job.partition);
@@ -156,22 +161,41 @@ private:
         if (m_options.debug) {
             print_record(job);
         }
-        m_result.runs.push_back(std::move(run));
+        store(std::move(run));
+    }
+
+    void store(ReportedRun run) {
+        // Otherwise whether a run is shown depends on other records.
+        const bool is_settled = m_search.takes_all && m_search.not_states.empty() && m_options.array_min_size == 0;
+        if (m_options.summary && is_settled) {
+            m_result.summary.add(run);
+        } else if (!m_options.advice) {
+            m_result.runs.push_back(std::move(run));
+        }
     }
 
     void remark(Remark kind, const JobRecord& job) {
         const std::scoped_lock lock(m_mutex);
-        m_remarks[kind].emplace(job.id, job.display_id);
+        auto& [all, first] = m_remarks[kind];
+        all.push_back(job.id);
+        first.emplace(job.id, job.display_id);
+        if (first.size() > most_named) {
+            first.erase(std::prev(first.end()));
+        }
     }
 
     void put_remarks_in_words() {
         const auto say = [&](Strings& out, Remark kind, std::string_view text) {
+            auto& [all, first] = m_remarks[kind];
             Strings ids;
-            for (const auto& [id, name] : m_remarks[kind]) {
+            for (const auto& [id, name] : first) {
                 ids.push_back(name);
             }
+            std::ranges::sort(all);
+            const auto rest = all.size() - std::ranges::unique(all).size() - ids.size();
             if (!ids.empty()) {
-                out.push_back(fmt::format("job{} {}: {}", ids.size() > 1 ? "s" : "", some_of(ids), text));
+                out.push_back(fmt::format("job{} {}{}: {}", ids.size() > 1 ? "s" : "", some_of(ids),
+                                          rest > 0 ? fmt::format(" and {} more", rest) : "", text));
             }
         };
         say(m_result.warnings, Remark::damaged_summary,
@@ -195,7 +219,9 @@ private:
     Collection m_result;
     std::vector<JobReport> m_unmeasured;
     std::vector<const OutputFile*> m_unmeasured_files;
-    std::map<Remark, std::map<JobId, std::string>> m_remarks;
+    static constexpr std::size_t most_named = 3;
+    /// Every job that a remark is about, and the names of the first.
+    std::map<Remark, std::pair<std::vector<JobId>, std::map<JobId, std::string>>> m_remarks;
 };
 
 } // namespace

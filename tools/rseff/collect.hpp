@@ -1,5 +1,6 @@
 #pragma once
 
+#include "advice.hpp"
 #include "columns.hpp"
 #include "runs.hpp"
 
@@ -7,6 +8,8 @@ namespace burro::rseff {
 
 struct Collection {
     ReportedRuns runs;
+    Summary summary; ///< Of the runs that had no need to wait in `runs`.
+    NeedsByName needs;
     Strings warnings;     ///< About damaged records.
     Strings explanations; ///< Of figures that would mislead a reader.
 };

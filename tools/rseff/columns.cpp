@@ -165,7 +165,7 @@ void add_detail(LayoutMaker& maker, const Options& options) {
 } // namespace
 
 Layout make_layout(const Options& options, bool has_files) {
-    if (options.summary) {
+    if (options.summary || options.advice) {
         return {.needs_cpu = true, .needs_memory = true, .needs_gpus = true};
     }
     LayoutMaker maker;

@@ -16,7 +16,7 @@ constexpr int time_bins = 6;
 
 /// A bin runs from its edge up to the next; the last one takes all above.
 template <typename Label>
-std::string histogram(std::string_view title, std::span<const double> values, const std::vector<double>& edges,
+std::string histogram(std::string_view title, std::span<const float> values, const std::vector<double>& edges,
                       Label label) {
     std::vector<std::size_t> counts(edges.size() - 1);
     for (const double value : values) {
@@ -36,17 +36,18 @@ std::string histogram(std::string_view title, std::span<const double> values, co
 
 } // namespace
 
-std::string fraction_histogram(std::string_view title, std::span<const double> fractions) {
+std::string fraction_histogram(std::string_view title, std::span<const float> fractions) {
     return fractions.empty() ? "" : histogram(title, fractions, {0, 0.2, 0.4, 0.6, 0.8, 1}, [](double edge) {
         return fmt::format("{:.0f}%", edge * 100);
     });
 }
 
-std::string time_histogram(std::string_view title, std::span<const double> seconds) {
+std::string time_histogram(std::string_view title, std::span<const float> seconds) {
     if (seconds.empty()) {
         return "";
     }
-    const auto [shortest, longest] = std::ranges::minmax(seconds);
+    const double shortest = std::ranges::min(seconds);
+    const double longest = std::ranges::max(seconds);
     // Equal bins suit an array's tasks; over a wide range they would put nearly every job in the first.
     const double base = std::max(shortest, 1.0);
     const bool by_ratio = longest > 30 * base;

@@ -1,5 +1,6 @@
 #include "burro/host/command.hpp"
 #include "burro/host/command_line.hpp"
+#include "burro/host/users.hpp"
 #include "columns.hpp"
 #include "report.hpp"
 
@@ -21,7 +22,10 @@ void add_selection(CLI::App& app, Options& options) {
     // As in reportseff, an option may be repeated: an alias can set it, and its user set it again.
     app.option_defaults()->take_last()->group("Which jobs");
     app.add_option("-u,--user", options.user, "This user's jobs, by default of the last week")->type_name("NAME");
-    app.add_option("--since", options.since, "From this time, as for sacct or as in d=2,h=1; alone, all users' jobs")
+    app.add_flag_callback(
+        "--me", [&] { options.user = std::to_string(raw(current_uid())); },
+        "Your own jobs, by default of the last week");
+    app.add_option("--since", options.since, "From this time, as in 7d or as for sacct; alone, all users' jobs")
         ->type_name("TIME");
     app.add_option("--until", options.until, "Up to this time")->type_name("TIME");
     app.add_option("-s,--state", options.state, "Only these states, as in CD,TO")->type_name("LIST");
@@ -53,6 +57,8 @@ void add_content(CLI::App& app, Options& options) {
     app.add_flag("--summary", options.summary, "Show totals and histograms instead of jobs");
     app.add_option("--group-by", options.group_by, "Show totals for each of these")
         ->transform(CLI::IsMember({"user", "account", "name", "array", "partition"}, CLI::ignore_case));
+    app.add_flag("--advice", options.advice, "Show #SBATCH lines that fit each job name's runs (default: your own)")
+        ->excludes("--summary", "--group-by");
     app.add_option("--sorting,--sort", options.sorting, "jobid (default), mtime, filename or any column")
         ->type_name("KEY");
     app.add_flag("-r,--reverse", options.reverse, "Reverse the order");
@@ -85,6 +91,9 @@ int main(int argc, char** argv) {
         }
         options.node_rows = options.node_rows || options.gpu_rows;
         options.summary = options.summary || !options.group_by.empty();
+        if (options.advice && options.user.empty() && options.jobs.empty() && current_uid() != Uid::root) {
+            options.user = std::to_string(raw(current_uid()));
+        }
         report(options);
         return 0;
     });

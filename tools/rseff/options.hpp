@@ -26,6 +26,7 @@ struct Options {
     bool node_rows = false;
     bool gpu_rows = false;
     bool summary = false;
+    bool advice = false;
     std::string group_by;
     std::string sorting = "jobid";
     bool reverse = false;

@@ -25,11 +25,11 @@ std::optional<double> capacity(const Search& search) {
     return period.count() * accounting::count_cpus(query);
 }
 
-Output summary_output(const ReportedRuns& runs, const Options& options, const Search& search) {
-    Summary summary;
+Output summary_output(Summary& summary, const ReportedRuns& runs, const Options& options, const Search& search) {
     for (const auto& run : runs) {
-        summary.add(*run.totals, run.is_last, run.is_lost);
+        summary.add(run);
     }
+    summary.finish();
     const auto table = summary.table(options, capacity(search));
     return {render(table, options) + (options.style == Style::table ? summary.distributions() : ""),
             table.blocks.size()};
@@ -56,11 +56,12 @@ void report(const Options& options) {
 
     // A write to a slurmdbd that has gone is an error to report; one to a closed pipe just ends the command.
     std::signal(SIGPIPE, SIG_IGN);
-    auto [runs, warnings, explanations] = collect(options, search, layout, selection.get());
+    auto [runs, summary, needs, warnings, explanations] = collect(options, search, layout, selection.get());
     number_attempts(runs, search, layout);
     drop_small_arrays(runs, options.array_min_size);
-    const auto output =
-        options.summary ? summary_output(runs, options, search) : jobs_output(std::move(runs), options, layout);
+    const auto output = options.advice    ? Output{advice_text(needs, options)}
+                        : options.summary ? summary_output(summary, runs, options, search)
+                                          : jobs_output(std::move(runs), options, layout);
 
     if (options.style == Style::table && layout.columns.size() != 1) {
         warnings.insert(warnings.end(), explanations.begin(), explanations.end());

@@ -2,9 +2,11 @@
 
 #include "burro/base/error.hpp"
 #include "histogram.hpp"
+#include "runs.hpp"
 #include "terminal.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace burro::rseff {
 namespace {
@@ -140,31 +142,66 @@ JobTotals totals_of(const JobRecord& job, const Figures& figures, const accounti
         .final_running_time = has_ended ? std::optional(job.running_time) : std::nullopt};
 }
 
-void Summary::add(const JobTotals& run, bool is_last, bool is_lost) {
-    Sums sums = run.sums;
-    sums.lost_core_seconds = is_lost ? sums.core_seconds : 0;
-    if (is_last) {
-        m_states[name_of(run.state)] += sums.jobs;
-        if (const auto used = sums.cpu.fraction()) {
-            m_cpu_efficiencies.push_back(*used);
-        }
-        if (run.final_running_time) {
-            m_running_times.push_back(seconds(*run.final_running_time));
-        }
-    } else {
-        sums.jobs = 0;
-        sums.time = {};
+void Summary::add(const ReportedRun& run) {
+    Attempt& attempt =
+        m_attempts.emplace_back(Attempt{.id = run.id,
+                                        .job_hash = static_cast<std::uint32_t>(run.cluster * 31 + run.fingerprint),
+                                        .submit = static_cast<std::uint32_t>(run.submit.time_since_epoch().count()),
+                                        .is_last = run.is_last,
+                                        .is_lost = run.is_lost});
+    if (!run.totals) {
+        return;
     }
-    m_groups[run.group] += sums;
-    m_total += sums;
+    Sums sums = run.totals->sums;
+    attempt.group = m_groups.try_emplace(run.totals->group, m_groups.size()).first->second;
+    attempt.jobs = sums.jobs & 0x7f'ffffU;
+    attempt.state = static_cast<std::uint32_t>(run.totals->state) & 0x7fU;
+    attempt.core_seconds = static_cast<float>(sums.core_seconds);
+    attempt.time_used = static_cast<float>(sums.time.used);
+    attempt.time_allocated = static_cast<float>(sums.time.allocated);
+    attempt.cpu_efficiency = static_cast<float>(sums.cpu.fraction().value_or(NAN));
+    attempt.running_time =
+        run.totals->final_running_time ? static_cast<float>(seconds(*run.totals->final_running_time)) : NAN;
+    sums.jobs = 0;
+    sums.time = {};
+    m_sums.resize(m_groups.size());
+    m_sums[attempt.group] += sums;
+}
+
+void Summary::finish() {
+    std::ranges::sort(m_attempts, {},
+                      [](const Attempt& each) { return std::tuple(each.id, each.job_hash, each.submit); });
+    for (; !m_attempts.empty(); m_attempts.pop_front()) {
+        const Attempt& run = m_attempts.front();
+        const bool has_next =
+            m_attempts.size() > 1 && m_attempts[1].id == run.id && m_attempts[1].job_hash == run.job_hash;
+        if (run.jobs == 0 || (has_next && m_attempts[1].submit == run.submit)) {
+            continue;
+        }
+        if (run.is_last == 0 || has_next) {
+            m_sums[run.group].lost_core_seconds += run.is_lost != 0 ? run.core_seconds : 0;
+            continue;
+        }
+        m_sums[run.group] += {.jobs = run.jobs, .time = {run.time_used, run.time_allocated}};
+        m_states[name_of(static_cast<JobState>(run.state))] += run.jobs;
+        if (!std::isnan(run.cpu_efficiency)) {
+            m_cpu_efficiencies.push_back(run.cpu_efficiency);
+        }
+        if (!std::isnan(run.running_time)) {
+            m_running_times.push_back(run.running_time);
+        }
+    }
+    for (const Sums& sums : m_sums) {
+        m_total += sums;
+    }
 }
 
 Table Summary::table(const Options& options, std::optional<double> capacity) const {
     Table table{headings(options.group_by)};
     const bool is_grouped = !options.group_by.empty();
     if (is_grouped) {
-        for (const auto& [name, sums] : m_groups) {
-            table.blocks.push_back(line_of(Cell::of_text(name), sums, m_total, capacity));
+        for (const auto& [name, place] : m_groups) {
+            table.blocks.push_back(line_of(Cell::of_text(name), m_sums[place], m_total, capacity));
         }
         sort_groups(table, options);
     }

@@ -2,6 +2,7 @@
 
 #include "figures.hpp"
 
+#include <deque>
 #include <map>
 
 namespace burro::rseff {
@@ -33,9 +34,15 @@ struct JobTotals {
 JobTotals totals_of(const accounting::JobRecord& job, const Figures& figures, const accounting::JobQuery& query,
                     std::string_view group_by);
 
+struct ReportedRun;
+
+/// It keeps 40 bytes of each run, since a later record may show that the run was not its job's last.
 class Summary {
 public:
-    void add(const JobTotals& run, bool is_last, bool is_lost);
+    /// A run without totals is not shown, but counts as an attempt.
+    void add(const ReportedRun& run);
+    /// After the last add().
+    void finish();
 
     /// `capacity` is the core-seconds that the machine had in the period, if there is one.
     [[nodiscard]] Table table(const Options& options, std::optional<double> capacity) const;
@@ -44,11 +51,29 @@ public:
     [[nodiscard]] std::string distributions() const;
 
 private:
-    std::map<std::string, Sums> m_groups;
+    struct Attempt {
+        JobId id{};
+        std::uint32_t job_hash = 0; ///< Tells jobs with one id apart.
+        std::uint32_t submit = 0;
+        std::uint32_t group = 0;
+        std::uint32_t jobs : 23 = 0; ///< 0 if it is not shown.
+        std::uint32_t state : 7 = 0;
+        std::uint32_t is_last : 1 = 0;
+        std::uint32_t is_lost : 1 = 0;
+        float core_seconds = 0;
+        float time_used = 0;
+        float time_allocated = 0;
+        float cpu_efficiency = 0; ///< NaN if it is unknown.
+        float running_time = 0;   ///< NaN until it has ended.
+    };
+
+    std::deque<Attempt> m_attempts;
+    std::map<std::string, std::uint32_t> m_groups; ///< Their places in m_sums.
+    std::deque<Sums> m_sums;
     Sums m_total;
     std::map<std::string_view, std::size_t> m_states;
-    std::vector<double> m_cpu_efficiencies;
-    std::vector<double> m_running_times;
+    std::vector<float> m_cpu_efficiencies;
+    std::vector<float> m_running_times;
 };
 
 } // namespace burro::rseff

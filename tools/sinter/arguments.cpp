@@ -1,6 +1,8 @@
 #include "arguments.hpp"
 
 #include "burro/base/error.hpp"
+#include "burro/base/units.hpp"
+#include <algorithm>
 
 namespace burro {
 namespace {
@@ -20,11 +22,26 @@ bool takes_next_word(std::string_view option) {
     return option.find('=') == std::string_view::npos && !contains(stand_alone, option);
 }
 
+/// Also reads "2h" and "1h 30m", which Slurm does not.
+std::string time_for_slurm(const std::string& typed) {
+    if (typed.find_first_not_of("0123456789:-") == std::string::npos ||
+        contains({"infinite", "unlimited"}, lower(typed))) {
+        return typed;
+    }
+    try {
+        return slurm_time(parse_duration(typed));
+    } catch (const Error&) {
+        throw UsageError("'{}' is not a time. Write it as in -t 2h, -t 90m or -t 1-12:00:00", printable(typed));
+    }
+}
+
 void note_value(SinterArguments& arguments, std::string_view option, const std::string& value) {
     if (option == "-p" || option == "--partition") {
         arguments.partition = value;
     } else if (option == "-t" || option == "--time") {
-        arguments.time = value;
+        arguments.time = time_for_slurm(value);
+        arguments.salloc_options.back() =
+            arguments.salloc_options.back() == value ? arguments.time : "--time=" + arguments.time;
     }
 }
 
@@ -33,6 +50,23 @@ void add_whole_option(SinterArguments& arguments, const std::string& option) {
     arguments.salloc_options.push_back(option);
     const auto name_end = option.starts_with("--") ? std::min(option.find('='), option.size() - 1) + 1 : 2;
     note_value(arguments, split(option.substr(0, name_end), '=').front(), option.substr(name_end));
+}
+
+/// salloc would answer a slip in one of our own options, or a missing value, in its own name.
+void refuse_slips(const std::string& option, bool has_value) {
+    static const Strings ours{"--join", "--attach", "--keep"};
+    static const Strings usual{"--join", "--attach", "--keep",   "--help",          "--version",   "--gpus",
+                               "--mem",  "--time",   "--ntasks", "--cpus-per-task", "--partition", "--gres"};
+    const auto nearest = nearest_spelling(option, usual);
+    const bool is_near = nearest != option && (nearest.starts_with(option) || option.starts_with(nearest) ||
+                                               std::ranges::is_permutation(option, nearest));
+    if (is_near && (!has_value || contains(ours, nearest))) {
+        throw UsageError("there is no option {}. Did you mean {}{}?", printable(option), nearest,
+                         nearest == "--gpus" ? "=1" : "");
+    }
+    if (!has_value) {
+        throw UsageError("{} needs a value. `sinter --help` lists the usual options", printable(option));
+    }
 }
 
 } // namespace
@@ -50,27 +84,28 @@ SinterArguments parse_sinter_arguments(const Strings& words) {
             result.help = true;
         } else if (option == "-V" || option == "--version") {
             result.version = true;
-        } else if (option.starts_with("--join=")) {
-            result.join = true;
-            result.job_to_join = option.substr(option.find('=') + 1);
-        } else if (option == "--join") {
-            result.join = true;
-            result.job_to_join = has_next && !word[1].starts_with('-') ? *++word : "";
+        } else if (option == "--keep") {
+            result.keep = true;
+        } else if (const auto name = option.substr(0, option.find('=')); name == "--join" || name == "--attach") {
+            (name == "--join" ? result.join : result.attach) = true;
+            result.job = name != option                          ? option.substr(name.size() + 1)
+                         : has_next && !word[1].starts_with('-') ? *++word
+                                                                 : "";
         } else if (option.size() < 2 || !option.starts_with('-')) {
             throw UsageError("'{0}' is not an option. To run a command, put -- before it: sinter -- {0}",
                              printable(option));
         } else if (!takes_next_word(option)) {
             add_whole_option(result, option);
-        } else if (!has_next || word[1] == "--") {
-            throw UsageError("{} needs a value, or is not an option of salloc", printable(option));
         } else {
+            refuse_slips(option, has_next && word[1] != "--");
             result.salloc_options.insert(result.salloc_options.end(), {option, *++word});
             note_value(result, option, *word);
         }
     }
-    if (result.join && !result.salloc_options.empty()) {
-        throw UsageError("--join uses a job that is already running, so {} has no effect",
-                         printable(result.salloc_options[0]));
+    if ((result.join || result.attach) && (result.keep || !result.salloc_options.empty())) {
+        throw UsageError("{} uses a job that is already running, so {} has no effect",
+                         result.join ? "--join" : "--attach",
+                         result.keep ? "--keep" : printable(result.salloc_options[0]));
     }
     return result;
 }

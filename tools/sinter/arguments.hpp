@@ -8,7 +8,9 @@ struct SinterArguments {
     bool help = false;
     bool version = false;
     bool join = false;
-    std::string job_to_join;
+    bool attach = false;
+    bool keep = false;
+    std::string job; ///< To join or attach to.
     Strings salloc_options;
     std::string partition; ///< If one of those options names it.
     std::string time;      ///< Likewise.

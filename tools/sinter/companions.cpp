@@ -26,11 +26,12 @@ void say(const std::string& message) {
     std::fputs(fmt::format("sinter: {}{}", message, line_end).c_str(), stderr);
 }
 
-void say_more_of(JobId id) {
+void say_why_it_waits(JobId id) {
     const ClusterState cluster_state;
     const auto job = std::ranges::find(cluster_state.queue, id, &QueuedJob::id);
     if (job != cluster_state.queue.end() && job->state == JobState::pending) {
         const Explanation explanation = cluster_state.explain(*job);
+        say(fmt::format("job {} {}. Ctrl-C gives up.", raw(id), explanation.summary));
         std::ranges::for_each(explanation.details, say);
         std::ranges::for_each(explanation.advice, say);
     }
@@ -73,8 +74,7 @@ void start_wait_commentary() {
         }
         if (job != mine.end()) {
             if (const auto text = explain_wait(*job); text != std::exchange(said, text)) {
-                say(fmt::format("job {} {}. Ctrl-C gives up.", raw(job->id), text));
-                say_more_of(job->id);
+                say_why_it_waits(job->id);
             }
         }
         return 3s;
@@ -82,22 +82,26 @@ void start_wait_commentary() {
 }
 
 void start_time_warnings(JobId id) {
-    std::vector<Seconds> due{1min, 10min};
+    std::vector<Seconds> due;
+    Seconds limit{};
     start_notifier(2s, [&]() -> std::optional<Seconds> {
         const auto job = slurm::load_job(id);
         if (!job) {
             return std::nullopt;
         }
+        if (job->time_limit != std::exchange(limit, job->time_limit)) {
+            due = {1min, 10min};
+        }
         // A short job would be warned as it starts.
         std::erase_if(due, [&](Seconds mark) { return mark > 1min && job->time_limit <= mark; });
         const Seconds left = job->ends - now();
         if (job->state == JobState::running && !due.empty() && left <= due.back()) {
-            say(fmt::format("job {} ends in {}. Save your work.", raw(id),
-                            human_duration(std::max(std::chrono::round<Minutes>(left), 1min))));
+            say(fmt::format("job {0} ends in {1}. Save your work, or ask for more time: `burroctl extend {0} 1h`.",
+                            raw(id), human_duration(std::max(std::chrono::round<Minutes>(left), 1min))));
             std::erase_if(due, [&](Seconds mark) { return left <= mark; });
         }
-        // An admin may move the end, and time slicing does.
-        return due.empty() ? std::nullopt : std::optional(std::clamp<Seconds>(left - due.back(), 1s, 30s));
+        // The job may be extended, and time slicing moves its end too.
+        return due.empty() ? 30s : std::clamp<Seconds>(left - due.back(), 1s, 30s);
     });
 }
 

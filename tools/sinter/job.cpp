@@ -8,6 +8,7 @@
 #include "burro/ipc/control_requests.hpp"
 #include "burro/ipc/published.hpp"
 #include "burro/policy/admission.hpp"
+#include "burro/policy/waiting.hpp"
 #include "burro/slurm/accounting.hpp"
 #include "burro/slurm/nodes.hpp"
 #include "burro/slurm/queue.hpp"
@@ -36,9 +37,10 @@ void offer_to_end_before_reboot(const std::optional<Reboot>& reboot, Seconds usu
     if (!reboot) {
         return;
     }
-    const Minutes limit = arguments.time.empty()  ? std::chrono::ceil<Minutes>(usual_time)
-                          : arguments.time == "0" ? JobRequest::unlimited
-                                                  : accounting::parse_time_limit(arguments.time);
+    const Minutes limit = arguments.time.empty() ? std::chrono::ceil<Minutes>(usual_time)
+                          : contains({"0", "infinite", "unlimited"}, lower(arguments.time))
+                              ? JobRequest::unlimited
+                              : accounting::parse_time_limit(arguments.time);
     if (!reboot->holds_up(limit, now())) {
         return;
     }
@@ -82,19 +84,15 @@ Strings salloc_command(SinterArguments arguments) {
     const Pool* pool = arguments.partition.empty() ? pool_for_session(cluster, user_class_in)
                                                    : cluster.pool_of_partition(arguments.partition);
     Seconds usual_time = (pool != nullptr ? pool->policy : cluster.policy).interactive.default_time;
+    const bool is_external = pool != nullptr && user_class_in(*pool) == UserClass::external;
     const std::string partition = !arguments.partition.empty() ? arguments.partition
+                                  : is_external                ? pool->policy.batch.partition
                                   : pool != nullptr            ? pool->policy.interactive.partition
                                                                : "";
-    if (pool != nullptr && user_class_in(*pool) == UserClass::external) {
-        if (arguments.partition.empty()) {
-            throw Error("'{}' is for members of the project. Use `sinter -p {}`; that job may be slowed or reclaimed "
-                        "for a member.",
-                        partition, pool->policy.batch.partition);
-        }
-        if (pool->is_batch(partition) && arguments.command.empty()) {
-            log("sinter: this job may be slowed or paused while members need its cores, and ended if they need its "
-                "GPU.");
-        }
+    if (is_external && pool->is_batch(partition) && arguments.command.empty()) {
+        log("sinter: you are an external user here, so this job is {} while members need its cores, and ended if they "
+            "need its GPU.",
+            pool->uses_gang() ? "paused in turns" : "slowed");
     }
     if (pool != nullptr && pool->machine.name == cluster.here.node) {
         // On the node itself the display is within reach as it is, and Slurm may have no forwarding set up.
@@ -118,25 +116,36 @@ Strings salloc_command(SinterArguments arguments) {
     return salloc;
 }
 
+void say_what_was_granted(JobId id, bool is_kept) {
+    const auto job = slurm::load_job(id);
+    if (!job) {
+        return;
+    }
+    const bool has_limit = job->time_limit < std::chrono::years{1};
+    log("sinter: job {} has {} on {}{}.", job->label, in_words(resources_of(*job)), job->nodes,
+        has_limit ? fmt::format(" for {}, until {}", roughly(job->ends - now()), host_limits::local_time(job->ends))
+                  : "");
+    if (is_kept) {
+        log("sinter: it goes on if this terminal closes. To come back, run `sinter --attach` on this host.");
+    }
+}
+
+bool may_be_paused(JobId id) {
+    const auto cluster = published_cluster();
+    if (!cluster || std::ranges::none_of(cluster->pools, &Pool::uses_gang)) {
+        return false;
+    }
+    const auto job = slurm::load_job(id);
+    const Pool* pool = job ? cluster->pool_of_partition(job->partition) : nullptr;
+    return pool != nullptr && pool->uses_gang() && pool->is_batch(job->partition);
+}
+
 JobId job_to_join(const std::string& wanted) {
-    Queue jobs = slurm::load_queue_of(current_uid());
-    std::erase_if(jobs, [&](const QueuedJob& job) {
-        return !job.holds_resources() ||
-               (!wanted.empty() && wanted != job.label && wanted != std::to_string(raw(job.id)));
-    });
-    if (jobs.empty()) {
-        throw Error("you have no running job{}", wanted.empty() ? "; `sinter` starts one" : " " + printable(wanted));
+    const QueuedJob job = slurm::running_job_of(current_uid(), wanted, "sinter --join {}");
+    if (job.state == JobState::suspended) {
+        log("sinter: job {} is paused while another has its turn on the cores; waiting for it.", job.label);
     }
-    if (jobs.size() > 1) {
-        Strings labels;
-        std::ranges::transform(jobs, std::back_inserter(labels), &QueuedJob::label);
-        throw UsageError("you have several running jobs ({}). Name one: sinter --join {}", join(labels, ", "),
-                         labels.front());
-    }
-    if (jobs.front().state == JobState::suspended) {
-        log("sinter: job {} is paused while another has its turn on the cores; waiting for it.", jobs.front().label);
-    }
-    return jobs.front().id;
+    return job.id;
 }
 
 } // namespace burro

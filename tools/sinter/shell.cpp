@@ -2,6 +2,7 @@
 
 #include "burro/build_info.hpp"
 #include "burro/host/file.hpp"
+#include "burro/host/log.hpp"
 #include "burro/host/process.hpp"
 #include "burro/host/users.hpp"
 #include "burro/slurm/session_environment.hpp"
@@ -37,17 +38,32 @@ Strings marked_shell() {
     }
     const Path files = Path(build_info::data_dir) / "sinter";
     const Path name = Path(shell).filename();
+    const bool may_pause = !variable(pauses_variable).empty();
+    // The user's start-up file may switch to another environment, so ours switches back.
+    set_variable("SINTER_CONDA", variable("CONDA_PREFIX"));
+    set_variable("SINTER_VENV", variable("VIRTUAL_ENV"));
+    set_variable("SINTER_FILES", files);
     if (name == "bash") {
         return {shell, "--rcfile", files / "bashrc.bash"};
     }
+    if (name == "fish") {
+        return {shell, "--init-command", "source $SINTER_FILES/config.fish"};
+    }
     if (name == "zsh") {
         divert("ZDOTDIR", files / "zsh");
-    } else if (name == "tcsh") {
-        divert("HOME", files / "tcsh");
-    } else {
-        set_variable("PS1", "(sinter) " + (variable("PS1").empty() ? "$ " : variable("PS1")));
+        return {shell};
     }
-    return {shell};
+    if (may_pause && (name == "tcsh" || name == "csh")) {
+        log("sinter: {} would take each pause for Ctrl-Z and run your next command early, so this session uses bash.",
+            name.native());
+        return {"bash", "--rcfile", files / "bashrc.bash"};
+    }
+    if (name == "tcsh") {
+        divert("HOME", files / "tcsh");
+        return {shell};
+    }
+    set_variable("PS1", "(sinter) " + (variable("PS1").empty() ? "$ " : variable("PS1")));
+    return may_pause ? Strings{shell, "+m"} : Strings{shell};
 }
 
 } // namespace
@@ -55,6 +71,10 @@ Strings marked_shell() {
 void become_session(Strings command) {
     set_variable(slurm::sinter_variable, variable("SLURM_JOB_ID"));
     slurm::forget_shell_step();
+    // By salloc's name for a job, libraries such as PyTorch Lightning tell a person's shell from a launched task.
+    if (variable("SLURM_JOB_NAME") == "sinter") {
+        set_variable("SLURM_JOB_NAME", "interactive");
+    }
     // The srun of Slurm 22.05 does not take -c over from the job.
     if (const auto cpus = variable("SLURM_CPUS_PER_TASK"); !cpus.empty()) {
         set_variable("SRUN_CPUS_PER_TASK", cpus);

@@ -24,6 +24,8 @@ inline constexpr Operation<std::string, std::string> remove_member{"remove-membe
 /// By the name of each roster that has the caller. It answers from memory.
 inline constexpr Operation<Nothing, std::map<std::string, UserClass>> who_am_i{"who-am-i"};
 inline constexpr Operation<Nothing, std::map<std::string, UserClass>> list_users{"list-users"};
+/// So many more minutes for the caller's running job. It answers in words for the user.
+inline constexpr Operation<std::pair<JobId, unsigned>, std::string> extend{"extend"};
 /// Brings every association in line with the policy now.
 inline constexpr Operation<Nothing, Nothing> reconcile{"reconcile"};
 /// Whether a member may want GPUs back in this pool.

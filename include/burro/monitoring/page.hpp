@@ -19,8 +19,11 @@ struct Viewer {
 /// The figures behind the web page, and their past.
 class Page {
 public:
-    void set(QueueView queue_view, WallTime when);
+    /// The next view is due after `period`.
+    void set(QueueView queue_view, WallTime when, Seconds period = {});
     void add(Readings readings);
+    /// `source` did not answer. Until the next view, nobody knows what is private, so all is.
+    void lose_touch(std::string source);
 
     /// Whether this viewer sees less than an operator.
     [[nodiscard]] bool hides_from(const Viewer& viewer) const;
@@ -50,6 +53,8 @@ private:
 
     QueueView m_queue_view;
     WallTime m_queue_time;
+    Seconds m_period{};
+    std::string m_silent_source;
     WallTime m_time;
     std::map<JobId, std::size_t> m_running; ///< Their places in the view's list.
     std::map<JobId, TracedJob> m_jobs;

@@ -22,8 +22,11 @@ struct QueueViewJob {
     Timestamp since; ///< It started, or else was submitted.
     Timestamp ends;
     Card card = Card::none;
-    std::string wait; ///< In words that tell nothing of other jobs.
+    std::string wait; ///< Why it does not run, in words that tell nothing of other jobs.
     unsigned spare_threads = 0;
+    Timestamp clock_start;             ///< When it would have started, had it never been paused.
+    unsigned tasks = 0;                ///< Of an array, those that wait.
+    std::vector<unsigned> gpu_indexes; ///< As in QueuedJob.
 };
 
 struct QueueView {
@@ -32,8 +35,10 @@ struct QueueView {
     bool tracks_memory = true;
     std::optional<Timestamp> reboot;
     std::vector<QueueViewJob> running;
-    std::vector<QueueViewJob> waiting; ///< The first few of each user, in their order.
+    std::vector<QueueViewJob> waiting; ///< The first of each user, in their order.
     std::map<Uid, std::size_t> waiting_counts;
+    std::optional<Resources> free;
+    std::vector<QueueViewJob> cancelled; ///< Lately, by a reclaim.
 
     [[nodiscard]] std::size_t waiting_count() const;
 };

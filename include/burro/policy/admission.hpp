@@ -1,5 +1,6 @@
 #pragma once
 
+#include "burro/policy/queue.hpp"
 #include "burro/policy/request.hpp"
 
 #include <variant>
@@ -39,6 +40,9 @@ Decision judge_submission(const Pool& pool, std::optional<UserClass> user, const
 
 /// The job keeps the class of its account, whatever has become of its owner.
 Decision judge_update(const Pool& pool, const JobRequest& current, const JobRequest& change);
+
+/// The most that the job could have asked for.
+Seconds longest_time_for(const Pool& pool, const QueuedJob& job, Timestamp now);
 
 /// The words for a request of `needed` where `limit` is the most. `job` is, say, "a batch job".
 std::string too_long(std::string_view job, Seconds limit, Minutes needed);

@@ -57,6 +57,7 @@ struct QueuedJob {
         unsigned most_running = 0; ///< Its %, or 0.
         unsigned waiting = 0;      ///< How many tasks this record stands for; 0 if it is one task's own.
         unsigned next_task = 0;    ///< The first of those.
+        std::string tasks;         ///< All of those, as in "4-999%3".
     } array;
 
     // What it holds or, in a pool, what it will hold once it starts.
@@ -66,7 +67,8 @@ struct QueuedJob {
     Counts others;
     unsigned spare_threads = 0;  ///< CPUs that it holds only because they share a core with those that it asked for.
     std::vector<unsigned> cores; ///< Slurm's ids of the cores that it holds, if it runs on one node.
-    Strings pool_nodes;          ///< If it runs on several nodes, those that are a pool's.
+    std::vector<unsigned> gpu_indexes; ///< Likewise for GPUs.
+    Strings pool_nodes;                ///< If it runs on several nodes, those that are a pool's.
 
     Timestamp submitted;
     Timestamp eligible;

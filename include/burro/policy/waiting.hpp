@@ -11,6 +11,16 @@ namespace burro {
 /// Words that follow "job N": "is waiting for ...". They tell nothing of other jobs.
 std::string explain_wait(const QueuedJob& job);
 
+/// The same, but of the job's needs it names only those that are lacking. `pool_state` is null outside the pools.
+class WaitExplainer {
+public:
+    explicit WaitExplainer(const PoolState* pool_state);
+    std::string operator()(const QueuedJob& job) const;
+
+private:
+    std::optional<NodeCapacity> m_free;
+};
+
 struct Explanation {
     std::string summary; ///< Follows "job N".
     Strings details;     ///< Whole sentences.

@@ -26,6 +26,15 @@ std::string array_report_text(std::span<const JobReport> tasks, const std::optio
 /// One object on one line. What is unknown is null.
 std::string report_json(const JobReport& report, const std::optional<Pool>& pool);
 
+/// "127 (a command or library was not found)", or "signal 11 (the program crashed)".
+std::string exit_in_words(int wait_status);
+
+/// Whether the script never ran, because its output file could not be opened.
+bool is_launch_failure(int wait_status);
+
+/// A job's output up to the last report in it.
+std::string_view without_report(std::string_view output);
+
 /// "9 COMPLETED, 1 FAILED", the commonest first.
 std::string count_states(std::span<const JobReport> tasks);
 

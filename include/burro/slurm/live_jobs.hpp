@@ -11,10 +11,21 @@ namespace burro::slurm {
 std::vector<accounting::JobRecord> load_job_records(JobId id);
 std::vector<accounting::JobRecord> load_job_records_of(Uid owner);
 
+/// Slurm may leave patterns such as %N in the names.
+struct JobFiles {
+    std::string work_dir;
+    std::string output;
+    std::string error;
+};
+
+/// Of a batch job, until slurmctld forgets it.
+std::optional<JobFiles> load_job_files(JobId id);
+
 struct ClusterSettings {
     Uid slurm_user{};
     bool private_jobs = false;
     bool tracks_with_cgroups = false;
+    bool has_backfill = false;
     std::string mail_domain; ///< Slurm adds it to a bare user name.
 };
 

@@ -13,10 +13,14 @@ struct Node {
     bool is_invalid = false; ///< Its slurmd reports less, or other, hardware than slurm.conf says.
     std::string reason;
     Timestamp slurmd_started;
+    bool is_reserved = false; ///< Wholly or in part.
 };
 
 /// Empty if PrivateData hides them from the caller.
 std::vector<Node> load_nodes();
+/// What a new job could have of it. `pool` is null for an ordinary node.
+Resources free_on(const Node& node, const Pool* pool);
+
 /// Whether Slurm would start a job on the node: it is up, answers and is not draining.
 bool takes_jobs(std::string node);
 

@@ -1,6 +1,7 @@
 #include "answer.hpp"
 
 #include "../json.hpp"
+#include "burro/base/text.hpp"
 
 #include <fmt/core.h>
 
@@ -26,34 +27,54 @@ std::string wrapped(const std::string& sentence) {
     return text + '\n';
 }
 
+std::string headline_of(const Answer& answer) {
+    return fmt::format("{} {}.", answer.job.empty() ? "This job" : "Job " + answer.job, answer.explanation.summary);
+}
+
+Document document_of(const Answer& answer) {
+    const auto& [summary, details, advice, in_the_way, start] = answer.explanation;
+    Strings labels;
+    std::ranges::transform(in_the_way, std::back_inserter(labels), &QueuedJob::label);
+    const auto or_null = [](const std::string& text) { return text.empty() ? Document() : Document(text); };
+    return {{"job", or_null(answer.job)},
+            {"state", answer.state},
+            {"reason", or_null(answer.reason)},
+            {"summary", headline_of(answer)},
+            {"details", details},
+            {"last_lines", answer.last_lines},
+            {"advice", advice},
+            {"in_the_way", labels},
+            {"expected_start", start ? Document(start->time_since_epoch().count()) : Document()}};
+}
+
+std::string text_of(const Answer& answer) {
+    std::string text = wrapped(headline_of(answer));
+    const auto add = [&](const Strings& paragraph, auto shape) {
+        text += paragraph.empty() ? "" : "\n";
+        for (const auto& line : paragraph) {
+            text += shape(line);
+        }
+    };
+    add(answer.explanation.details, wrapped);
+    add(answer.last_lines, [](const std::string& line) { return "    " + printable(line) + '\n'; });
+    add(answer.explanation.advice, wrapped);
+    return text;
+}
+
 } // namespace
 
 void print_answer(const Answer& answer, bool json) {
-    const auto& [summary, details, advice, in_the_way, start] = answer.explanation;
-    const std::string headline = fmt::format("{} {}.", answer.job.empty() ? "This job" : "Job " + answer.job, summary);
-    if (json) {
-        Strings labels;
-        std::ranges::transform(in_the_way, std::back_inserter(labels), &QueuedJob::label);
-        const auto or_null = [](const std::string& text) { return text.empty() ? Document() : Document(text); };
-        fmt::print("{}",
-                   printed({{"job", or_null(answer.job)},
-                            {"state", answer.state},
-                            {"reason", or_null(answer.reason)},
-                            {"summary", headline},
-                            {"details", details},
-                            {"advice", advice},
-                            {"in_the_way", labels},
-                            {"expected_start", start ? Document(start->time_since_epoch().count()) : Document()}}));
-        return;
+    fmt::print("{}", json ? printed(document_of(answer)) : text_of(answer));
+}
+
+void print_answers(const std::vector<Answer>& answers, bool json) {
+    Document documents = Document::array();
+    Strings texts;
+    for (const auto& answer : answers) {
+        documents.push_back(document_of(answer));
+        texts.push_back(text_of(answer));
     }
-    std::string text = wrapped(headline);
-    for (const Strings* paragraph : {&details, &advice}) {
-        text += paragraph->empty() ? "" : "\n";
-        for (const auto& sentence : *paragraph) {
-            text += wrapped(sentence);
-        }
-    }
-    fmt::print("{}", text);
+    fmt::print("{}", json ? printed(documents) : join(texts, "\n----\n"));
 }
 
 } // namespace burro

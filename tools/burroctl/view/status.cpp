@@ -3,10 +3,12 @@
 #include "../commands.hpp"
 #include "burro/base/hosts.hpp"
 #include "burro/host/log.hpp"
+#include "burro/host/users.hpp"
 #include "burro/ipc/caller_classes.hpp"
 #include "burro/ipc/control_requests.hpp"
 #include "burro/monitoring/page.hpp"
 #include "burro/policy/admission.hpp"
+#include "burro/policy/waiting.hpp"
 
 #include <algorithm>
 #include <future>
@@ -49,7 +51,7 @@ void add_nodes(Section& section, const ClusterState& cluster_state) {
             section.nodes.push_back(&node);
             section.size += node.size;
             section.held += node.held;
-            section.free += node.outage.empty() ? node.size - node.held : Resources{};
+            section.free += slurm::free_on(node, section.pool);
         }
     }
 }
@@ -80,7 +82,7 @@ void add_use(Section& section, const NodeReadings& readings) {
         }
         if (section.pool != nullptr && section.pool->machine.name == node) {
             section.gpus = each.gpus;
-            std::ranges::sort(section.gpus, {}, &GpuStatus::ordinal);
+            std::ranges::sort(section.gpus, {}, &GpuStatus::minor);
         }
     }
     std::map<Uid, Holder> holders;
@@ -109,6 +111,8 @@ void add_offers(Section& section, const PoolState& pool_state, const CallerClass
         section.why_no_offers = "You have no Slurm account here yet. " + how_to_enrol(pool.policy);
         return;
     }
+    section.own_class = user_class_in(pool);
+    section.own_limits = pool.limits_of(current_uid(), *section.own_class, pool_state.now);
     const SortedQueue sorted = sort_queue(pool, pool_state.queue);
     for (const JobKind kind : user_class_in(pool) == UserClass::external
                                   ? std::vector{JobKind::external_batch}
@@ -133,7 +137,12 @@ Section section_for(const Pool* pool, const ClusterState& cluster_state, const C
     Section section{.pool = pool};
     add_nodes(section, cluster_state);
     add_jobs(section, cluster_state);
-    if (const auto pool_state = pool != nullptr ? cluster_state.state_of_pool(*pool) : std::nullopt) {
+    const auto pool_state = pool != nullptr ? cluster_state.state_of_pool(*pool) : std::nullopt;
+    const WaitExplainer explain(pool_state ? &*pool_state : nullptr);
+    for (const auto* job : section.waiting) {
+        section.waits.emplace(job->id, explain(*job));
+    }
+    if (pool_state) {
         section.reboot = pool_state->reboot;
         add_offers(section, *pool_state, user_class_in);
         add_starts(section, *pool_state, with_all_starts);

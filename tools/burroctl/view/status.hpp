@@ -36,12 +36,15 @@ struct Section {
     Jobs running;
     Jobs waiting;                      ///< Those that could start come first, in their order.
     std::map<JobId, Timestamp> starts; ///< Of those, if every job runs to its limit.
+    std::map<JobId, std::string> waits;
     std::map<JobId, Efficiency> use;
     std::vector<Holder> holders; ///< The largest first.
     std::vector<GpuStatus> gpus;
 
     std::vector<Offer> offers;
     std::string why_no_offers;
+    std::optional<UserClass> own_class;
+    PersonalLimits own_limits;
 
     [[nodiscard]] bool tracks_memory() const { return pool == nullptr || pool->policy.memory.enforce; }
 };

@@ -46,7 +46,7 @@ void add_jobs(Document& out, const Section& section) {
     for (const auto* job : section.waiting) {
         Document& entry = out["waiting"].emplace_back(entry_for(*job));
         const auto start = section.starts.find(job->id);
-        entry["why"] = explain_wait(*job);
+        entry["why"] = section.waits.at(job->id);
         entry["expected_start"] =
             start == section.starts.end() ? Document() : Document(start->second.time_since_epoch().count());
     }
@@ -70,7 +70,7 @@ Document document_of(const Section& section) {
             {{"name", node->name}, {"outage", node->outage.empty() ? Document() : Document(node->outage)}});
     }
     for (const auto& gpu : section.gpus) {
-        out["gpus"].push_back({{"number", gpu.ordinal},
+        out["gpus"].push_back({{"number", gpu.minor},
                                {"job", raw(gpu.holder.value_or(JobId{}))},
                                {"load", percent(gpu.load)},
                                {"memory_bytes", gpu.used ? Document(gpu.used->count) : Document()}});
@@ -84,6 +84,17 @@ Document document_of(const Section& section) {
              {"time_limit_seconds", offer.room.time_limit.count()},
              {"jobs_ahead", offer.jobs_ahead},
              {"options", offer.has_room() ? Document(as_options(offer.room, *section.pool)) : Document()}});
+    }
+    if (out["you"] = Document(); section.own_class) {
+        const PersonalLimits& own = section.own_limits;
+        const auto or_null = [](std::optional<unsigned> most) { return most ? Document(*most) : Document(); };
+        out["you"] = {
+            {"class", section.own_class == UserClass::external ? "external" : "member"},
+            {"blocked", own.blocked},
+            {"time_limit_seconds", own.max_time.value_or(section.pool->batch_time_limit(*section.own_class)).count()},
+            {"jobs", or_null(own.jobs)},
+            {"cpus", or_null(own.cpus)},
+            {"gpus", or_null(own.gpus)}};
     }
     add_jobs(out, section);
     return out;

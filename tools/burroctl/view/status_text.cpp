@@ -75,7 +75,7 @@ std::string gauges(const Section& section) {
     for (const auto& gpu : section.gpus) {
         const auto job = std::ranges::find(section.running, gpu.holder, &QueuedJob::id);
         if (job != section.running.end()) {
-            text += fmt::format("  GPU {}: {:>4} busy{}; job {} of {}\n", gpu.ordinal, percent(gpu.load),
+            text += fmt::format("  GPU {}: {:>4} busy{}; job {} of {}\n", gpu.minor, percent(gpu.load),
                                 gpu.used ? fmt::format(", {} of {}", size_of(*gpu.used), size_of(*gpu.total)) : "",
                                 (*job)->label, shown_name((*job)->owner));
         }
@@ -111,8 +111,38 @@ std::string queue(const Section& section) {
     for (const std::size_t place : places_shown(section)) {
         const auto& job = *section.waiting[place];
         const auto start = section.starts.find(job.id);
-        text += fmt::format("{:>3}. {} of {} {}{}\n", place + 1, job.label, shown_name(job.owner), explain_wait(job),
-                            start == section.starts.end() ? "" : "; expected " + start_in_words(start->second, now()));
+        text +=
+            fmt::format("{:>3}. {} of {} {}{}\n", place + 1, job.label, shown_name(job.owner), section.waits.at(job.id),
+                        start == section.starts.end() ? "" : "; expected " + start_in_words(start->second, now()));
+    }
+    return text;
+}
+
+std::string own_limits(const Section& section) {
+    if (!section.own_class) {
+        return "";
+    }
+    const Pool& pool = *section.pool;
+    const PersonalLimits& own = section.own_limits;
+    const bool is_external = section.own_class == UserClass::external;
+    if (own.blocked) {
+        return "\nThe admin has blocked your jobs here.\n";
+    }
+    std::string text = fmt::format("\nYou are {}. A batch job may run for {}",
+                                   is_external                 ? "an external user"
+                                   : pool.has_external_users() ? "a member"
+                                                               : "enrolled",
+                                   human_duration(own.max_time.value_or(pool.batch_time_limit(*section.own_class))));
+    text += is_external ? ", and a member may take back its GPU.\n"
+                        : fmt::format(", and a session for {}.\n", human_duration(pool.policy.interactive.max_time));
+    Strings limits;
+    for (const auto& [most, noun] : {std::pair(own.jobs, "job"), {own.cpus, "CPU"}, {own.gpus, "GPU"}}) {
+        if (most) {
+            limits.push_back(pluralise(*most, noun));
+        }
+    }
+    if (!limits.empty()) {
+        text += fmt::format("At one time you may have {}.\n", join(limits, ", "));
     }
     return text;
 }
@@ -131,18 +161,20 @@ std::string offers(const Section& section, const ClusterState& cluster_state) {
         const bool is_shell = offer.kind == JobKind::interactive;
         const auto& partition = is_shell ? pool.policy.interactive.partition : pool.policy.batch.partition;
         const char* command = is_shell ? "sinter" : "sbatch";
-        if (!offer.has_room() || offer.jobs_ahead > 0) {
-            text += fmt::format("  {}: nothing for certain, since {}\n", command,
-                                offer.jobs_ahead > 0 ? pluralise(offer.jobs_ahead, "waiting job") + " may go first"
-                                : offer.room.free.cpus == 0 ? "no CPU is left for it"
-                                                            : "no memory is left for it");
+        if (!offer.has_room()) {
+            text += fmt::format("  {} would have to wait, since no {} is left for it.\n",
+                                is_shell ? "A session" : "A batch job", offer.room.free.cpus == 0 ? "CPU" : "memory");
             continue;
         }
-        text += fmt::format("  {} {}{}{}\n", command, stands_alone ? "" : "-p " + partition + ' ',
-                            as_options(offer.room, pool),
-                            offer.room.borrowed_gpus > 0
-                                ? fmt::format("  # +{} from external jobs", pluralise(offer.room.borrowed_gpus, "GPU"))
-                                : "");
+        Strings remarks;
+        if (offer.room.borrowed_gpus > 0) {
+            remarks.push_back(fmt::format("+{} from external jobs", pluralise(offer.room.borrowed_gpus, "GPU")));
+        }
+        if (offer.jobs_ahead > 0) {
+            remarks.push_back(pluralise(offer.jobs_ahead, "waiting job") + " may go first");
+        }
+        text += fmt::format("  {} {}{}{}{}\n", command, stands_alone ? "" : "-p " + partition + ' ',
+                            as_options(offer.room, pool), remarks.empty() ? "" : "  # ", join(remarks, "; "));
     }
     return text;
 }
@@ -167,7 +199,8 @@ std::string text_of(const ClusterState& cluster_state, const std::vector<Section
         parts.push_back(
             heading(section, cluster_state) + gauges(section) +
             (cluster_state.may_hide_jobs ? "\nJobs are private here: what follows leaves out other users'.\n" : "") +
-            (shows_no_jobs ? "" : users(section) + queue(section)) + offers(section, cluster_state));
+            (shows_no_jobs ? "" : users(section) + queue(section)) + own_limits(section) +
+            offers(section, cluster_state));
     }
     return join(parts, "\n\n");
 }

@@ -1,82 +1,18 @@
-#include "answer.hpp"
-
 #include "../commands.hpp"
-#include "../json.hpp"
+#include "burro/host/users.hpp"
 #include "burro/ipc/published.hpp"
 #include "burro/monitoring/cluster_state.hpp"
-#include "burro/report/advice.hpp"
-#include "burro/report/lookup.hpp"
 #include "burro/slurm/live_jobs.hpp"
 #include "burro/slurm/queue.hpp"
+#include "burro/slurm/session.hpp"
+#include "why_ended.hpp"
 
-#include <sys/wait.h>
-
-#include <cstring>
+#include <algorithm>
+#include <deque>
+#include <set>
 
 namespace burro {
 namespace {
-
-using accounting::JobRecord;
-
-Explanation explain_cancellation(const JobRecord& job, const Pool* pool) {
-    const auto canceller = job.canceller;
-    if (canceller == slurm::local_settings().slurm_user && job.start && pool != nullptr &&
-        pool->may_reclaim(job.gpus) && pool->class_of_account(job.account) == UserClass::external) {
-        return {.summary = fmt::format(
-                    "was cancelled because a member of the project needed its {}, which external jobs only borrow",
-                    job.gpus > 0 ? "GPU" : "memory"),
-                .advice = {"A batch job without --no-requeue is started again instead."}};
-    }
-    return {!canceller             ? "was cancelled"
-            : canceller == job.uid ? "was cancelled by its owner"
-                                   : "was cancelled by " + shown_name(*canceller)};
-}
-
-Explanation explain_end(const JobRecord& job, const Pool* pool) {
-    if (job.state == JobState::cancelled) {
-        return explain_cancellation(job, pool);
-    }
-    if (job.state == JobState::timeout) {
-        return {"was killed when it reached its time limit" +
-                (job.time_limit ? " of " + human_duration(*job.time_limit) : "")};
-    }
-    if (job.state == JobState::out_of_memory) {
-        return {"was killed because it ran out of memory" + (job.memory ? "; it had " + slurm_size(*job.memory) : "")};
-    }
-    if (job.state == JobState::failed && job.wait_status != 0) {
-        const int status = job.wait_status;
-        return {.summary = WIFSIGNALED(status) ? fmt::format("failed: it was ended by signal {} ({})", WTERMSIG(status),
-                                                             ::strsignal(WTERMSIG(status)))
-                                               : fmt::format("failed with exit status {}", WEXITSTATUS(status)),
-                .details = {"The end of its output may tell why."}};
-    }
-    static const std::map<JobState, std::string> plain{
-        {JobState::completed, "ran to its end, with exit status 0"},
-        {JobState::node_fail, "was lost when its node failed or rebooted"},
-        {JobState::preempted, "was stopped by Slurm to make room for a job of a higher priority"},
-        {JobState::deadline, "could not end before its --deadline"},
-        {JobState::requeued, "was stopped and requeued"}};
-    const auto found = plain.find(job.state);
-    return {found != plain.end() ? found->second : fmt::format("has the state {}", name_of(job.state))};
-}
-
-Answer answer_from_records(const JobName& name, const Cluster& cluster) {
-    const FoundReports found = find_reports(name);
-    // Of an array, a task that went wrong tells more than the others.
-    auto report =
-        std::ranges::find_if(found.reports, [](const auto& each) { return each.job.state != JobState::completed; });
-    report = report == found.reports.end() ? found.reports.begin() : report;
-    const JobRecord& job = report->job;
-    const Pool* pool = cluster.pool_of_partition(job.partition);
-    Answer answer{job.display_id, std::string(name_of(job.state)), "", explain_end(job, pool)};
-    if (found.is_array()) {
-        answer.explanation.details.push_back(fmt::format("Its array's tasks: {}.", count_states(found.reports)));
-    }
-    if (job.state == JobState::timeout || job.state == JobState::out_of_memory) {
-        answer.explanation.advice = advise({&*report, 1}, pool != nullptr ? std::optional(*pool) : std::nullopt);
-    }
-    return answer;
-}
 
 /// Of an array, the tasks that wait. A task that has no record of its own yet is among those.
 const QueuedJob* find_job(const Queue& queue, const JobName& name) {
@@ -97,29 +33,68 @@ const QueuedJob* find_job(const Queue& queue, const JobName& name) {
     return waiting == queue.end() ? nullptr : &*waiting;
 }
 
+/// Its answers point into the queues that it holds.
+class Answerer {
+public:
+    Answer answer(const JobName& name) {
+        const QueuedJob* job = find_job(m_families.emplace_back(slurm::load_family(name.id, m_cluster)), name);
+        if (job == nullptr) {
+            return answer_from_records(name, m_cluster);
+        }
+        // The whole queue is read only where it bears on the answer.
+        const bool needs_queue = m_cluster.pool_of_partition(job->partition) != nullptr && depends_on_other_jobs(*job);
+        if (needs_queue) {
+            const Queue& all = (m_state ? *m_state : m_state.emplace()).queue;
+            const auto same = std::ranges::find(all, job->id, &QueuedJob::id);
+            job = same == all.end() ? job : &*same;
+        }
+        return {job->is_waiting_array() ? name.text() : job->label, std::string(name_of(job->state)),
+                job->state == JobState::pending ? job->reason : "",
+                needs_queue ? m_state->explain(*job) : explain_job(*job, nullptr, shown_name)};
+    }
+
+private:
+    Cluster m_cluster = applied_cluster();
+    std::deque<Queue> m_families;
+    std::optional<ClusterState> m_state;
+};
+
+/// The caller's jobs in the queue, and those that have just ended badly. An array counts once.
+std::vector<JobId> own_jobs() {
+    slurm::initialise();
+    std::set<JobId> families;
+    for (const auto& job : slurm::load_job_records_of(current_uid())) {
+        if (job.state != JobState::completed && job.state != JobState::cancelled) {
+            families.insert(job.family);
+        }
+    }
+    return {families.begin(), families.end()};
+}
+
 } // namespace
 
-int run_why(const std::string& job, bool json) {
-    const JobName name = typed_job_name(job);
-    const Cluster cluster = applied_cluster();
-    const Queue family = slurm::load_family(name.id, cluster);
-    const QueuedJob* queued = find_job(family, name);
-    if (queued == nullptr) {
-        print_answer(answer_from_records(name, cluster), json);
+int run_why(const Strings& jobs, bool json) {
+    constexpr std::size_t most_shown = 20;
+    std::vector<JobName> names;
+    std::ranges::transform(jobs, std::back_inserter(names), [](const auto& job) { return typed_job_name(job); });
+    Answerer answerer;
+    if (names.size() == 1) {
+        print_answer(answerer.answer(names.front()), json);
         return 0;
     }
-
-    // The whole queue is read only where it bears on the answer.
-    std::optional<ClusterState> cluster_state;
-    if (cluster.pool_of_partition(queued->partition) != nullptr && depends_on_other_jobs(*queued)) {
-        const Queue& all = cluster_state.emplace().queue;
-        const auto same = std::ranges::find(all, queued->id, &QueuedJob::id);
-        queued = same == all.end() ? queued : &*same;
+    const auto own = jobs.empty() ? own_jobs() : std::vector<JobId>{};
+    const std::size_t left_out = json ? 0 : own.size() - std::min(own.size(), most_shown);
+    for (std::size_t i = 0; i < own.size() - left_out; ++i) {
+        names.push_back({own[i]});
     }
-    print_answer({queued->is_waiting_array() ? name.text() : queued->label, std::string(name_of(queued->state)),
-                  queued->state == JobState::pending ? queued->reason : "",
-                  cluster_state ? cluster_state->explain(*queued) : explain_job(*queued, nullptr, shown_name)},
-                 json);
+    std::vector<Answer> answers;
+    std::ranges::transform(names, std::back_inserter(answers), [&](const auto& name) { return answerer.answer(name); });
+    print_answers(answers, json);
+    if (!json && names.empty()) {
+        fmt::print("You have no job in the queue, and none has just failed. `rseff --me` lists your past jobs.\n");
+    } else if (left_out > 0) {
+        fmt::print("\nYou have {}; `squeue --me` lists them.\n", pluralise(left_out, "more job"));
+    }
     return 0;
 }
 

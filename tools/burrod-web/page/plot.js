@@ -31,8 +31,8 @@ export const faint = text => element('span', 'faint clip', text);
 /** @type {(value: ?number) => string} */
 export const percent = value => (value === null ? '–' : `${value}%`);
 
-/** @type {(mib: number) => string} */
-export const size = mib => (mib < 1024 ? `${Math.round(mib)} MB` : `${+(mib / 1024).toFixed(mib < 10240 ? 1 : 0)} GB`);
+/** Rounded down and in Slurm's units, so that --mem can take it. @type {(mib: number) => string} */
+export const size = mib => (mib < 10240 && mib % 1024 ? `${Math.floor(mib)}M` : `${Math.floor(mib / 1024)}G`);
 
 /** @type {(count: number, noun: string) => string} */
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? '' : 's'}`;
@@ -73,21 +73,28 @@ export function plot(trace, now) {
     curve += (starts ? `M${index} ${y}` : '') + line;
     area += (starts ? `M${index} 100V${y}` : '') + line + (ends ? 'V100Z' : '');
   });
-  const picture = shape('svg', { viewBox: `0 0 ${length} 100`, preserveAspectRatio: 'none', 'aria-hidden': 'true' });
+  const picture = shape('svg', {
+    viewBox: `0 0 ${length} 100`, preserveAspectRatio: 'none', 'aria-hidden': 'true',
+    'data-trace': `${trace.start} ${trace.step} ${length} ${trace.plot}`,
+  });
   picture.append(
     shape('path', { class: 'grid', d: `M0 0H${length}M0 100H${length}` }),
     shape('path', { class: 'area', d: area }),
     shape('path', { class: 'curve', d: curve }));
-
-  const tip = byId('tip');
-  picture.addEventListener('pointerleave', () => { tip.hidden = true; });
-  picture.addEventListener('pointermove', event => {
-    const box = picture.getBoundingClientRect();
-    const index = Math.floor((event.clientX - box.left) / box.width * length);
-    tip.textContent = `${percent(values[index] ?? null)} at ${clock(trace.start + index * trace.step)}`;
-    tip.style.left = `${Math.min(Math.max(event.clientX, 80), innerWidth - 80)}px`;
-    tip.style.top = `${event.clientY}px`;
-    tip.hidden = false;
-  });
   return element('div', 'plot', picture, spread(faint(`${span(now - trace.start)} ago`), faint('now')));
+}
+
+/** Tells the value under the pointer. @type {(event: PointerEvent) => void} */
+export function showTip(event) {
+  const tip = byId('tip');
+  const picture = event.target instanceof Element ? event.target.closest('svg') : null;
+  tip.hidden = !picture?.dataset.trace;
+  if (!picture?.dataset.trace) return;
+  const [start, step, length, digits] = picture.dataset.trace.split(' ');
+  const box = picture.getBoundingClientRect();
+  const index = Math.floor((event.clientX - box.left) / box.width * +length);
+  const value = parseInt(digits.slice(2 * index, 2 * index + 2) || 'ff', 16);
+  tip.textContent = `${percent(value === 255 ? null : value)} at ${clock(+start + index * +step)}`;
+  tip.style.left = `${Math.min(Math.max(event.clientX, 80), innerWidth - 80)}px`;
+  tip.style.top = `${event.clientY}px`;
 }

@@ -2,12 +2,17 @@
 
 #include "burro/base/error.hpp"
 #include "burro/base/job_name.hpp"
+#include "burro/host/log.hpp"
+#include "burro/host_limits/reboot.hpp"
 #include "burro/ipc/published.hpp"
+#include "burro/policy/more_time.hpp"
 #include "burro/report/report.hpp"
 #include "burro/slurm/accounting.hpp"
 #include "burro/slurm/allocation.hpp"
+#include "burro/slurm/controller.hpp"
 #include "burro/slurm/live_jobs.hpp"
 #include "burro/slurm/privacy.hpp"
+#include "burro/slurm/queue.hpp"
 
 #include <mutex>
 
@@ -44,6 +49,32 @@ std::string report_for(Uid caller, MultiNodeSummaries& summaries, const ReportRe
         }
     }
     return {};
+}
+
+std::string extend_job(const Cluster& cluster, Uid caller, JobId id, Minutes more) {
+    // In turn, since two extensions may delay a job where neither alone does.
+    static std::mutex turn;
+    const std::scoped_lock lock(turn);
+    slurm::Slurmctld slurmctld;
+    const auto asked = slurmctld.job(id);
+    if (!asked || asked->owner != caller || !asked->holds_resources()) {
+        throw Error("you have no running job {}", raw(id));
+    }
+    const Pool* pool = cluster.pool_of_partition(asked->partition);
+    if (pool == nullptr) {
+        throw Error("in the partition '{}', only an admin can extend a job", asked->partition);
+    }
+    const Queue queue = slurmctld.queue(cluster);
+    const auto job = std::ranges::find(queue, id, &QueuedJob::id);
+    if (const auto objection = job == queue.end()
+                                   ? "it has ended."
+                                   : objection_to_more_time(slurmctld.state_of(*pool, queue), *job, more)) {
+        throw Error("job {} cannot have {} more: {}", asked->label, human_duration(more), *objection);
+    }
+    slurmctld.set_time_limit(id, std::chrono::floor<Minutes>(job->time_limit) + more);
+    log("uid {} extended job {} by {}", raw(caller), job->label, human_duration(more));
+    return fmt::format("Job {} may now run for {} in all, until {}.", job->label,
+                       human_duration(job->time_limit + more), host_limits::local_time(job->ends + more));
 }
 
 History history_for(Uid caller, JobId id) {

@@ -12,4 +12,7 @@ std::string report_for(Uid caller, MultiNodeSummaries& summaries, const ReportRe
 /// Of the job's last run.
 History history_for(Uid caller, JobId id);
 
+/// Returns words for the user. Throws Error if the rules do not allow it.
+std::string extend_job(const Cluster& cluster, Uid caller, JobId id, Minutes more);
+
 } // namespace burro

@@ -42,6 +42,7 @@ Service control_service(ControlState& state) {
         {control::remove_member, anyone,    [&](Uid caller, const auto& who) { return change_member(members, controlled_cluster(), caller, who, false); }},
         {control::reconcile,     root_only, [&](Uid, Nothing) { members.reconcile_all(controlled_cluster()); }},
 
+        {control::extend,        anyone,    [&](Uid caller, const auto& it) { return extend_job(controlled_cluster(), caller, it.first, Minutes{it.second}); }},
         {control::history,       anyone,    history_for},
         {control::measurements,  anyone,    [&](Uid caller, const auto& jobs) { return measurements_for(caller, state.summaries, jobs); }},
         {control::report,        anyone,    [&](Uid caller, const auto& job) { return report_for(caller, state.summaries, job); }},

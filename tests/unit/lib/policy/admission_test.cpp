@@ -29,7 +29,7 @@ TEST_CASE("a refusal for a GPU model offers one that exists") {
         return std::get<Refusal>(judge_submission(pool, UserClass::member, {.gres_per_node = gres})).message;
     };
     CHECK_THAT(refusal("gpu:a100:2"), has_text("--gres=gpu:a100:1"));
-    CHECK_THAT(refusal("gpu:h100"), has_text("--gres=gpu:4"));
+    CHECK_THAT(refusal("gpu:h100"), has_text("--gres=gpu:1"));
     CHECK_THAT(refusal("mps:50"), has_text("--gres=gpu:1"));
 }
 

@@ -96,7 +96,7 @@ TEST_CASE("advice on CPUs and time blames the user only for what the user chose"
     auto report = good_job();
     auto& node = report.usage.nodes[0];
     node.cpu_time = *report.usage.running_time * 3;
-    CHECK_THAT(advice_for(report), has_text("Try -c 5."));
+    CHECK_THAT(advice_for(report), has_text("Try -n 1 -c 5, or for separate tasks -n 5 -c 1."));
     node.cpu_time = report.usage.running_time;
     CHECK_THAT(advice_for(report), has_text("serial program"));
     node.core_wait = *report.usage.running_time / 2;
