@@ -99,7 +99,9 @@ void pass_on_opt_out() {
     if (opted_out || !or_empty(std::getenv("BURRO_NO_REPORT")).empty()) {
         ::setenv(opt_out_variable, "1", 1);
     } else {
-        ::unsetenv(opt_out_variable); // A job may submit another.
+        // A job may submit another. The second is Slurm's own record of the option.
+        ::unsetenv(opt_out_variable);
+        ::unsetenv("SLURM_SPANK__SLURM_SPANK_OPTION_burro_no_efficiency_report");
     }
 }
 

@@ -69,7 +69,7 @@ update() { as "$1" scontrol update job "${@:2}"; }
         refused_job "-n 8 is every CPU" "$user" --exclusive
         refused_job "lock everyone else out" "$user" --exclusive=user
         refused_job "take the whole machine" "$user" --core-spec=1
-        refused_job "Use at most -n 8" "$user" -n 3 -c 3
+        refused_job "Use at most -n 2 -c 3" "$user" -n 3 -c 3
         refused_job "Use at most -n 8" "$user" --gpus=2 --cpus-per-gpu=5
         refused_job "Use at most --gres=gpu:2" "$user" -n 3 --gpus-per-task=1
         refused_job "there is 1 node" "$user" -N 2

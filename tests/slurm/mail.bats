@@ -73,7 +73,7 @@ subjects() {
     job=$(submit member1 --mail-type=END --wrap true)
     eventually has_mail member1 'Figures from'
     systemctl start slurmdbd
-    same "$(row "$(mail_to member1)" State) $(row "$(mail_to member1)" 'User-CPU Efficiency')" 'COMPLETED unknown'
+    same "$(row "$(mail_to member1)" State) $(row "$(mail_to member1)" 'User-CPU Efficiency')" 'COMPLETED '
 }
 
 @test "without mail.domains, an outside address gets what Slurm alone would send it" {

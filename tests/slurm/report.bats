@@ -39,7 +39,7 @@ State,Time Efficiency,Figures from"
     same "$(ls /run/burrod-node/runs)" ''
 }
 
-@test "a failed, a cancelled and a requeued run each say so, and what Slurm lost is unknown" {
+@test "a failed, a cancelled and a requeued run each say so, and what Slurm lost is left out" {
     run_job 'exit 3'
     same "$(row "$(<"$out")" State)" FAILED
     for action in scancel:CANCELLED 'scontrol requeue:REQUEUED'; do
@@ -50,7 +50,7 @@ State,Time Efficiency,Figures from"
         eventually grep -q "$title" "/home/member1/slurm-$job.out"
         report=$(<"/home/member1/slurm-$job.out")
         same "$(row "$report" State)" "${action#*:}"
-        same "$(row "$report" 'User-CPU Efficiency')" unknown
+        same "$(row "$report" 'User-CPU Efficiency')" ''
     done
 }
 

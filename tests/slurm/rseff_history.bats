@@ -229,3 +229,17 @@ END
     systemctl stop slurmctld
     shows '231|---|Partition_Limit' TimeEff,Timelimit 231
 }
+
+@test "--advice gives #SBATCH lines that fit all of a name's runs, from one's own last days" {
+    local id summary
+    for id in {1..6}; do
+        summary=$(printf '{"burro_format":1,"gpus":0,"total_time":600,"nodes":{"burro":{"cpus":8,"total_time":590,
+            "total_memory":%d,"used_memory":%d,"memory_bound":%d}}}' $((16 * G)) $((900 * M)) $((1000 * M)))
+        cpus=8 mib=16384 seconds=600 start=$(($(date +%s) - id * 3600)) job $((88000 + id)) id_user="$(id -u guest2)" \
+            job_name="'sweep'" timelimit=2880 admin_comment="$(js1 "$summary")"
+    done | load_sql
+    same "$(as guest2 rseff --advice --since 2d | grep SBATCH | xargs)" \
+        '#SBATCH --ntasks=1 #SBATCH --cpus-per-task=1 #SBATCH --mem=1400M #SBATCH --time=00:50:00'
+    same "$(as guest2 rseff --advice --json | jq -r '.[] | "\(.JobName) \(.Runs) \(.SavedCPUHours)"')" 'sweep 6 7'
+    same "$(as guest2 rseff --me --since 150m --format jobid | xargs)" '88001 88002'
+}

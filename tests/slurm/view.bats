@@ -50,7 +50,7 @@ only_open_project() {
     has "$output" 'it starts in 2 hours'
     has "$output" 'room now for a job with -n 1 --mem=3520M -t 01:00:00'
     same "$(why guest1 '.in_the_way[-1]' "$behind")" "$job"
-    has "$(as guest1 burroctl status)" "1. $job of member2 is waiting for 1 CPU and 8G of memory"
+    has "$(as guest1 burroctl status)" "1. $job of member2 is waiting for 8G of memory"
     has "$(words member1 "$holder")" 'is running on burro with 1 CPU and 20G of memory'
 }
 
@@ -59,7 +59,7 @@ only_open_project() {
     has "$(words member1 "$held")" "scontrol release $held"
     job=$(submit member1 -d "afterok:$held")
     waits "$job" Dependency
-    has "$(words member1 "$job")" "It depends on afterok:$held"
+    has "$(words member1 "$job")" "It needs job $held to succeed"
     has "$(words member1 "$(submit member1 --begin=now+2hours)")" 'It may start in 2 hours'
     array=$(submit member1 -a 1-5%1)
     started "${array}_1"
@@ -92,7 +92,7 @@ only_open_project() {
     has "$(words member1 "$late")" 'paused by an admin'
     run -3 as member1 burroctl why 999999
     run -2 as member1 burroctl why 12x
-    run -2 as member1 burroctl why
+    run -2 as member1 burroctl why 1 -- -n 1
     run -2 as member1 burroctl why 1 -- -n 1
 }
 

@@ -3,6 +3,7 @@
 #include "burro/base/error.hpp"
 #include "burro/host/users.hpp"
 #include "burro/ipc/paths.hpp"
+#include "burro/slurm/session.hpp"
 #include "plan.hpp"
 
 #include <fcntl.h>
@@ -115,7 +116,8 @@ int run_revert(const ApplyOptions& options) {
 int run_lines(const Path& policy) {
     const std::string changes = lines_for_templates(policy);
     if (const Path ours = slurm::config_path().replace_filename("burro.conf"); !exists(ours)) {
-        fmt::print("# First create {} as an empty file, since Slurm cannot include one that is missing.\n", ours.native());
+        fmt::print("# First create {} as an empty file, since Slurm cannot include one that is missing.\n",
+                   ours.native());
     }
     fmt::print("{}", changes.empty() ? "Your files need no change.\n" : changes);
     return 0;

@@ -84,6 +84,10 @@ void reload_slurm(const Plan& plan, slurm_config::Reload reload, const Nodes& be
         await("slurmd", [] { return succeeds({slurm::program("scontrol"), "show", "slurmd"}); });
     }
     check_nodes(plan, before, slurmd_restarted);
+    if (plan.is_configless && reload == slurm_config::Reload::restart) {
+        output_of({slurm::program("scontrol"), "reconfigure"}); // A restart sends the nodes no files.
+        await("slurmctld", [] { return succeeds({slurm::program("scontrol"), "ping"}); });
+    }
 }
 
 void change_files(std::vector<FileChange> files) {

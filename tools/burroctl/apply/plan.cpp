@@ -279,6 +279,7 @@ Plan plan_apply(const Path& policy_file) {
                               std::back_inserter(plan.obstacles));
         }
         // That is what sends the files to the nodes.
+        plan.is_configless = files.is_configless;
         if (files.is_configless) {
             plan.reload = std::max(plan.reload, slurm_config::Reload::reconfigure);
         }

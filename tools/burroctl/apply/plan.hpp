@@ -24,6 +24,7 @@ struct Plan {
     Strings start_services;
     Strings enrolments; ///< In words; burrod makes them.
     slurm_config::Reload reload = slurm_config::Reload::none;
+    bool is_configless = false;
     // These two must wait until slurmctld has the new files.
     slurm_config::AccountingChanges gpu_limits;
     std::vector<Strings> removals; ///< Arguments of sacctmgr, which guards against removing what is in use.
