@@ -1,4 +1,5 @@
-cmake_minimum_required(VERSION 3.20)
+# A plugin is built where its Slurm runs, so the oldest tools are those of RHEL 9 and Ubuntu 22.04.
+cmake_minimum_required(VERSION 3.20...4.4)
 file(STRINGS VERSION burro_version)
 project(slurm-burro VERSION ${burro_version} LANGUAGES CXX)
 

@@ -128,6 +128,7 @@ std::string missing_hardware(const Partition& partition, const JobRequest& reque
 Decision place(const Cluster& cluster, const JobRequest& request) {
     const Strings names = split_list(request.partition.value_or(""));
     std::optional<Placement> placement;
+    std::optional<unsigned> max_nodes;
     for (const auto& name : names) {
         const Partition* partition = cluster.partition_named(name);
         if (partition == nullptr) {
@@ -140,7 +141,11 @@ Decision place(const Cluster& cluster, const JobRequest& request) {
                 return Refusal{*objection};
             }
         }
-        placement = {std::string(*request.partition), names.size() == 1 ? missing_hardware(*partition, request) : ""};
+        if (rules.max_nodes && (!max_nodes || rules.max_nodes < max_nodes)) {
+            max_nodes = rules.max_nodes;
+        }
+        placement = {std::string(*request.partition), names.size() == 1 ? missing_hardware(*partition, request) : "",
+                     max_nodes};
     }
     return placement ? Decision(*placement) : NotOurs{};
 }

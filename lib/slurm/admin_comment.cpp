@@ -40,12 +40,9 @@ void set_summary(const slurm::Database& database, const JobRecord& run, std::str
                          [&](void* handle) { return slurmdb_job_modify(handle, &condition, &change); });
 }
 
-bool keeps_jobs_private(const slurm::Database& database) {
+bool keeps_jobs_private([[maybe_unused]] const slurm::Database& database) {
 #if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(26, 5, 0)
-    slurmdbd_conf_t* config = nullptr;
-    database.store("its configuration", [&](void* handle) { return slurmdb_config_get(handle, &config); });
-    const bool is_private = (config->private_data & PRIVATE_DATA_JOBS) != 0;
-    slurmdbd_free_conf(config);
+    const bool is_private = false; // slurmdbd no longer tells its own PrivateData.
 #else
     const auto config = database.fetch<config_key_pair_t>("its configuration", slurmdb_config_get);
     const bool is_private = std::ranges::any_of(config.items(), [](const config_key_pair_t* setting) {

@@ -162,6 +162,17 @@ void apply_to_submission(const Pool& pool, const Admission& admission, job_desc_
     }
 }
 
+void apply_to_submission(const Placement& placement, job_desc_msg_t& job) {
+    assign(job.partition, placement.partition.c_str());
+#ifdef JOB_IMPLICIT_MAX_NODES
+    // Slurm 26.05 would allow a node for each task, and then refuse the job for passing MaxNodes.
+    if (placement.max_nodes && job.max_nodes == NO_VAL && count(job.num_tasks) > placement.max_nodes) {
+        job.max_nodes = *placement.max_nodes;
+        job.bitflags |= JOB_IMPLICIT_MAX_NODES;
+    }
+#endif
+}
+
 void apply_to_update(const Admission& admission, job_desc_msg_t& change) {
     if (change.partition != nullptr) {
         assign(change.partition, admission.partition.c_str());

@@ -158,7 +158,7 @@ int submit(const Published& state, job_desc_msg_t& job, char** message) {
         return ESLURM_ACCOUNTING_POLICY;
     }
     if (const auto* placement = std::get_if<Placement>(&decision)) {
-        slurm::assign(job.partition, placement->partition.c_str());
+        slurm::apply_to_submission(*placement, job);
         if (!placement->hint.empty()) {
             tell(message, placement->hint);
         }

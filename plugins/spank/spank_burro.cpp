@@ -95,13 +95,15 @@ bool wants_report(spank_t spank) {
     return !opted_out && variable(spank, "BURRO_NO_REPORT").empty() && variable(spank, opt_out_variable).empty();
 }
 
+/// A job may submit another. The second variable is Slurm's own, which sbatch reads as the option.
+void forget_inherited_opt_out() {
+    ::unsetenv(opt_out_variable);
+    ::unsetenv("SLURM_SPANK__SLURM_SPANK_OPTION_burro_no_efficiency_report");
+}
+
 void pass_on_opt_out() {
     if (opted_out || !or_empty(std::getenv("BURRO_NO_REPORT")).empty()) {
         ::setenv(opt_out_variable, "1", 1);
-    } else {
-        // A job may submit another. The second is Slurm's own record of the option.
-        ::unsetenv(opt_out_variable);
-        ::unsetenv("SLURM_SPANK__SLURM_SPANK_OPTION_burro_no_efficiency_report");
     }
 }
 
@@ -143,6 +145,7 @@ extern "C" int slurm_spank_init(spank_t spank, int /*argc*/, char** /*argv*/) {
         const auto context = spank_context();
         if (context == S_CTX_ALLOCATOR) {
             slurm::leave_sinter_session();
+            forget_inherited_opt_out();
         }
         if (context == S_CTX_ALLOCATOR || context == S_CTX_REMOTE) {
             spank_option_register(spank, &opt_out_option);

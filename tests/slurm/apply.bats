@@ -4,7 +4,7 @@
 load helpers
 
 fingerprint() {
-    find /etc/slurm -type f ! -name burro.yaml -exec sha256sum {} + | sort
+    find /etc/slurm/ -type f ! -name burro.yaml -exec sha256sum {} + | sort
     sacctmgr -nP show qos format=name,maxwall,grptres
     sacctmgr -nP show association format=account,user,qos
     sacctmgr -nP show user withcoord format=user,defaultaccount,adminlevel,coordinators
@@ -39,7 +39,7 @@ open_project='profile: open-project\nproject:\n  groups: [project]'
 @test "a bad policy gets file, line and cause, and changes nothing" {
     policy "$open_project\nbatch:\n  max_tme: 2d"
     run -1 burroctl apply --yes
-    has "$output" "/etc/slurm/burro.yaml:5: unknown key 'batch.max_tme'; did you mean 'max_time'?"
+    has "$output" "$(realpath /etc/slurm)/burro.yaml:5: unknown key 'batch.max_tme'; did you mean 'max_time'?"
     policy 'profile: open-project\nproject:\n  groups: [porject]'
     run -1 burroctl apply --yes
     has "$output" "'porject', and there is no such Unix group"
@@ -144,7 +144,7 @@ before_controller_starts() {
     same "$(burroctl apply --yes --json | jq .changed)" false
     same "$(fingerprint && cat /run/slurmctld.unit)" "$before"
     has "$(</tmp/original)" "$(find /var/lib/burro/backups -name slurm.conf | sort | tail -n 1 | xargs sha256sum | cut -c1-64)"
-    has "$(</var/lib/burro/inventory)" "lines-in /etc/slurm/slurm.conf"
+    has "$(</var/lib/burro/inventory)" "lines-in $(realpath /etc/slurm)/slurm.conf"
     empty_queue
 }
 

@@ -38,7 +38,7 @@ verdict_of() {
     scontrol update PartitionName=batch MaxTime=UNLIMITED
     run -2 burroctl check
     same "${lines[0]}" 'burro failure: configuration, partitions, accounts'
-    has "$output" /etc/slurm/burro.conf
+    has "$output" "$(realpath /etc/slurm/burro.conf)"
     has "$output" 'batch lacks MaxTime=7-00:00:00'
     burroctl apply
     eventually burroctl check

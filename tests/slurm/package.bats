@@ -5,7 +5,7 @@
 load helpers
 load package_helpers
 
-fingerprint() { find /etc/slurm -type f ! -name burro.yaml -exec sha256sum {} + | sort; }
+fingerprint() { find /etc/slurm/ -type f ! -name burro.yaml -exec sha256sum {} + | sort; }
 live() { scontrol show config | sed -n "s/^$1 *= //p"; }
 
 # Usage: apt_accepts_slurm VERSION   Whether our package's dependencies would hold with it.

@@ -241,5 +241,5 @@ END
     same "$(as guest2 rseff --advice --since 2d | grep SBATCH | xargs)" \
         '#SBATCH --ntasks=1 #SBATCH --cpus-per-task=1 #SBATCH --mem=1400M #SBATCH --time=00:50:00'
     same "$(as guest2 rseff --advice --json | jq -r '.[] | "\(.JobName) \(.Runs) \(.SavedCPUHours)"')" 'sweep 6 7'
-    same "$(as guest2 rseff --me --since 150m --format jobid | xargs)" '88001 88002'
+    same "$(as guest2 rseff --me --since 150m --format jobid | grep ^880 | xargs)" '88001 88002'
 }

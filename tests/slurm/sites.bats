@@ -1,9 +1,10 @@
 # sandbox: --bare
 # plan, apply and revert on slurm.conf files of the shapes that sites have. They are in sites/.
+# only for the suite's own Slurm, whose paths and plugins they name
 
 load helpers
 
-files() { find /etc/slurm -type f ! -name burro.yaml -printf '%m %u ' -exec sha256sum {} \; | sort; }
+files() { find /etc/slurm/ -type f ! -name burro.yaml -printf '%m %u ' -exec sha256sum {} \; | sort; }
 live() { scontrol show config | sed -n "s/^$1 *= //p"; }
 node_is_idle() { [[ $(sinfo -h -N -n burro -o %t | sort -u) == idle ]]; }
 

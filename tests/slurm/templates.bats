@@ -6,7 +6,7 @@ load helpers
 conf=/etc/slurm/slurm.conf
 
 setup_file() {
-    cp -a /etc/slurm /tmp/templates
+    cp -a /etc/slurm/. /tmp/templates
     burroctl init --group project >/dev/null
 }
 

@@ -7,7 +7,7 @@ load helpers
 earlier=$BATS_TEST_DIRNAME/earlier
 
 fingerprint() {
-    find /etc/slurm -type f ! -name burro.yaml -exec sha256sum {} + | sort
+    find /etc/slurm/ -type f ! -name burro.yaml -exec sha256sum {} + | sort
     sacctmgr -nP show qos format=name
     sacctmgr -nP show association format=account,user,qos
 }

@@ -63,7 +63,7 @@ only_open_project() {
     has "$(words member1 "$(submit member1 --begin=now+2hours)")" 'It may start in 2 hours'
     array=$(submit member1 -a 1-5%1)
     started "${array}_1"
-    eventually says 'as many tasks as its % allows' words member1 "${array}_4"
+    eventually says 'may run at most 1 task at once' words member1 "${array}_4"
     has "$(words member1 "${array}_1")" "Job ${array}_1 is running"
 
     scontrol create reservation=tuning start=now+3hours duration=60 nodes=ALL users=root flags=maint,ignore_jobs

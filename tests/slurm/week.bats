@@ -58,14 +58,14 @@ follow() {
     as member1 mkdir logs
     job=$(submit member1 -o 'logs/%x-%j.out' --wrap 'echo loading; no-such-program')
     array=$(submit member1 -a 1-6 --wrap 'case $SLURM_ARRAY_TASK_ID in 2|3|6) exit 1; esac')
-    lost=$(submit member1 -o nowhere/x.out --wrap true)
+    lost=$(submit member1 -o /nowhere/x.out --wrap true)
     eventually queue_is_empty
     has "$(words member1 "$job")" "exit status 127 (a command or library was not found). Its output is in /home/member1/logs/wrap-$job.out"
     has "$(why member1 '.last_lines[-1]' "$job")" 'no-such-program: not found'
     has "$(row "$(<"/home/member1/logs/wrap-$job.out")" 'Exit status')" 127
     same "$(burroctl why --json "$job" | jq -c .last_lines)" '[]'
     eventually says '`--array=2-3,6`' words member1 "$array"
-    has "$(words member1 "$lost")" 'the folder /home/member1/nowhere does not exist'
+    has "$(words member1 "$lost")" 'the folder /nowhere does not exist'
 
     has "$(words member1 "$(submit member1 -d "afterok:$job")")" "It needs job $job to succeed"
     same "$(why member1 length)" 4

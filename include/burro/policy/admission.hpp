@@ -31,6 +31,7 @@ struct Admission {
 struct Placement {
     std::string partition;
     std::string hint; ///< Why Slurm will probably refuse it, going by the nodes as they were at the last `apply`.
+    std::optional<unsigned> max_nodes; ///< The lowest such limit of those partitions.
 };
 
 using Decision = std::variant<NotOurs, Refusal, Admission, Placement>;

@@ -18,6 +18,7 @@ JobRequest request_of(const slurm_job_info_t& job);
 unsigned task_count(const job_desc_msg_t& job);
 
 void apply_to_submission(const Pool& pool, const Admission& admission, job_desc_msg_t& job);
+void apply_to_submission(const Placement& placement, job_desc_msg_t& job);
 
 /// Touches only fields that the update already sets, or that follow from those.
 void apply_to_update(const Admission& admission, job_desc_msg_t& change);

@@ -86,9 +86,9 @@ std::string device_settings(const std::map<Path, Device>& gpus) {
 std::optional<Bytes> safe_memory_limit(const Pool& pool, const Exempt& exempt, Plan& plan) {
     const auto limit = memory_for_logins(pool, physical_memory());
     if (!limit && pool.policy.logins.limit_memory) {
-        plan.gaps.push_back({"Slurm has nearly all the memory, so logins get no limit and can take it from jobs.",
-                             fmt::format("Put `memory: {}` under 'node:' in the policy.",
-                                         slurm_size(memory_for_jobs(physical_memory())))});
+        plan.gaps.emplace_back("Slurm has nearly all the memory, so logins get no limit and can take it from jobs.",
+                               fmt::format("Put `memory: {}` under 'node:' in the policy.",
+                                           slurm_size(memory_for_jobs(physical_memory()))));
     }
     const auto present = applied_login_memory();
     Bytes held;
