@@ -15,14 +15,15 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-
   $<$<BOOL:${BURRO_WERROR}>:-Werror>)
 # GCC 12 reports overlap and bounds faults inside std::string that are not there (GCC bug 105329).
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  add_compile_options(-Wno-restrict)
+  add_compile_options(-Wno-restrict -Wno-stringop-overflow -Wno-array-bounds)
 endif()
 # Each binary depends only on the libraries that it really calls.
 add_link_options(LINKER:--as-needed LINKER:--gc-sections LINKER:-z,relro LINKER:-z,now)
 
-# Reading these anew for each file would take half of the build's time.
+# Reading these anew for each file would take half of the build's time. JSON is left out, because GCC would
+# instantiate its templates again in every file.
 set(BURRO_COMMON_HEADERS <algorithm> <chrono> <condition_variable> <filesystem> <functional> <future> <map> <optional>
-  <ranges> <set> <sstream> <thread> <variant> <fmt/format.h> <nlohmann/json.hpp>)
+  <ranges> <set> <sstream> <thread> <variant> <fmt/format.h>)
 
 # All that is installed, without the tests.
 add_custom_target(product)
@@ -46,6 +47,7 @@ function(burro_command name destination)
     add_library(${name}_lib STATIC ${sources})
     target_link_libraries(${name}_lib PUBLIC burro)
     target_precompile_headers(${name}_lib REUSE_FROM burro_core)
+    set_target_properties(${name}_lib PROPERTIES UNITY_BUILD ${BURRO_UNITY})
     target_link_libraries(${name} PRIVATE ${name}_lib)
   endif()
   # See lib/slurm/internals/slurmdbd.cpp.

@@ -4,14 +4,14 @@
 namespace burro::status {
 namespace {
 
-Document percent(std::optional<double> share) {
+Document json_percent(std::optional<double> share) {
     return share ? Document(std::round(*share * 1000) / 10) : Document();
 }
 
 Document document_of(const Efficiency& use) {
-    return {{"cpu", percent(use.cpu.fraction())},
-            {"memory", percent(use.memory.fraction())},
-            {"gpu", percent(use.gpu.fraction())}};
+    return {{"cpu", json_percent(use.cpu.fraction())},
+            {"memory", json_percent(use.memory.fraction())},
+            {"gpu", json_percent(use.gpu.fraction())}};
 }
 
 using burro::document_of;
@@ -72,7 +72,7 @@ Document document_of(const Section& section) {
     for (const auto& gpu : section.gpus) {
         out["gpus"].push_back({{"number", gpu.minor},
                                {"job", raw(gpu.holder.value_or(JobId{}))},
-                               {"load", percent(gpu.load)},
+                               {"load", json_percent(gpu.load)},
                                {"memory_bytes", gpu.used ? Document(gpu.used->count) : Document()}});
     }
     for (const auto& offer : section.offers) {

@@ -16,7 +16,7 @@ namespace burro {
 namespace {
 
 // NVML's binary interface.
-using Device = void*;
+using NvmlHandle = void*;
 constexpr int success = 0;
 constexpr int not_found = 6;
 constexpr int function_not_found = 13;
@@ -60,7 +60,7 @@ private:
 
 class NvmlGpu {
 public:
-    NvmlGpu(const Nvml& nvml, Device device, unsigned minor, unsigned ordinal)
+    NvmlGpu(const Nvml& nvml, NvmlHandle device, unsigned minor, unsigned ordinal)
         : m_nvml(nvml), m_device(device), m_status{.minor = minor,
                                                    .ordinal = ordinal,
                                                    .uuid = text("nvmlDeviceGetUUID"),
@@ -137,7 +137,7 @@ private:
     }
 
     const Nvml& m_nvml;
-    Device m_device;
+    NvmlHandle m_device;
     GpuStatus m_status;
     Instant m_next_sensors;
     Instant m_covered_until = instant();
@@ -155,7 +155,7 @@ void run_gpu_reader(const std::vector<unsigned>& ordinals) {
     nvml.call("nvmlDeviceGetCount_v2", &count);
     std::vector<NvmlGpu> gpus;
     for (unsigned index = 0; index < count; ++index) {
-        Device device = nullptr;
+        NvmlHandle device = nullptr;
         unsigned minor = 0;
         if ((ordinals.empty() || std::ranges::count(ordinals, index) > 0) &&
             nvml.call("nvmlDeviceGetHandleByIndex_v2", index, &device) == success &&

@@ -3,13 +3,12 @@
 
 # Usage: build_sanitized PLAIN_BUILD
 build_sanitized() {
-    local enter=(in_root "$root" --mount "$checkout" /src ro --mount "$build" /build rw
-        --mount "$cache/ccache" /root/.cache/ccache rw)
+    local enter=(in_root "$root" --mount "$checkout" /src ro --mount "$build" /build rw)
     # GCC's UBSan ignores log_path beside ASan, so undefined behaviour traps and ASan reports it.
     local flags='-fsanitize=address,undefined,float-cast-overflow -fsanitize-undefined-trap-on-error' targets=("$target")
     # Slurm's daemons cannot load a plugin that was built for TSan, so only our own are replaced.
     [[ $sanitize == address ]] || flags=-fsanitize=thread targets=(burrod burro-machine)
-    "${enter[@]}" cmake -S /src -B /build -G Ninja -DCMAKE_INSTALL_PREFIX=/usr -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
+    "${enter[@]}" cmake -S /src -B /build -G Ninja -DCMAKE_INSTALL_PREFIX=/usr \
         -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="$flags -g1 -D_GLIBCXX_ASSERTIONS"
     "${enter[@]}" cmake --build /build --target "${targets[@]}" --parallel "$(nproc)"
     # Another sandbox may be copying the stage, so it is replaced only when a program has changed.
