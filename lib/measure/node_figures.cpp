@@ -6,6 +6,8 @@
 #include "burro/measure/node_client.hpp"
 #include "burro/slurm/allocation.hpp"
 
+#include <utility>
+
 namespace burro {
 namespace {
 

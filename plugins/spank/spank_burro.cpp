@@ -9,6 +9,7 @@
 #include <slurm/slurm.h>
 
 #include <exception>
+#include <utility>
 
 // spank.h declares the hooks outside its own extern "C", and C++ would hide SPANK_PLUGIN's constants.
 extern "C" {

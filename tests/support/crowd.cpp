@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <thread>
+#include <utility>
 
 using namespace burro;
 using namespace std::chrono_literals;

@@ -3,6 +3,7 @@
 #include "burro/ipc/paths.hpp"
 
 #include <cstdlib>
+#include <utility>
 
 namespace burro::test {
 

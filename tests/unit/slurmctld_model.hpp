@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 namespace burro::test {
 
 /// Answers from a queue and a clock that the test sets, and notes what it is told to do.

@@ -54,6 +54,7 @@ void send(const Reply& reply, httplib::Response& response) {
     response.status = reply.status;
     response.headers.insert(reply.headers.begin(), reply.headers.end());
     // From a provider, the body is neither copied nor compressed.
+    // NOLINTNEXTLINE(readability-redundant-string-cstr): cpp-httplib 0.10 takes no std::string.
     response.set_content_provider(reply.body->size(), reply.type.c_str(),
                                   [body = reply.body](std::size_t offset, std::size_t length, httplib::DataSink& sink) {
                                       return sink.write(body->data() + offset, length);
@@ -77,6 +78,7 @@ std::function<void()> http_server(const std::string& address, const std::functio
     });
     server->set_tcp_nodelay(true);
     // Its backlog is 5.
+    // NOLINTNEXTLINE(readability-redundant-string-cstr): cpp-httplib 0.10 takes no std::string.
     if (!server->bind_to_port(host.c_str(), port) || ::listen(*listener, SOMAXCONN) != 0) {
         throw_errno("cannot listen on {}", address);
     }

@@ -2,6 +2,8 @@
 
 #include "burro/base/error.hpp"
 
+#include <utility>
+
 namespace burro::rseff {
 
 Strings shell_words(std::string_view text) {

@@ -69,6 +69,14 @@ void refuse_slips(const std::string& option, bool has_value) {
     }
 }
 
+void refuse_options_for_running_job(const SinterArguments& given) {
+    if ((given.join || given.attach) && (given.keep || !given.salloc_options.empty())) {
+        throw UsageError("{} uses a job that is already running, so {} has no effect",
+                         given.join ? "--join" : "--attach",
+                         given.keep ? "--keep" : printable(given.salloc_options[0]));
+    }
+}
+
 } // namespace
 
 SinterArguments parse_sinter_arguments(const Strings& words) {
@@ -102,11 +110,7 @@ SinterArguments parse_sinter_arguments(const Strings& words) {
             note_value(result, option, *word);
         }
     }
-    if ((result.join || result.attach) && (result.keep || !result.salloc_options.empty())) {
-        throw UsageError("{} uses a job that is already running, so {} has no effect",
-                         result.join ? "--join" : "--attach",
-                         result.keep ? "--keep" : printable(result.salloc_options[0]));
-    }
+    refuse_options_for_running_job(result);
     return result;
 }
 

@@ -5,6 +5,7 @@
 #include <yaml-cpp/eventhandler.h>
 
 #include <sstream>
+#include <utility>
 
 namespace burro {
 namespace {

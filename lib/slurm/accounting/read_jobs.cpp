@@ -4,6 +4,7 @@
 #include "slices.hpp"
 
 #include <set>
+#include <utility>
 
 namespace burro::accounting {
 namespace {

@@ -14,6 +14,8 @@
 #include <sys/vfs.h>
 #include <sys/xattr.h>
 
+#include <utility>
+
 namespace burro {
 namespace {
 

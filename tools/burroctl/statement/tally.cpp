@@ -3,6 +3,7 @@
 #include "burro/efficiency/efficiency.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace burro {
 namespace {

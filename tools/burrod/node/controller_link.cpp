@@ -6,6 +6,7 @@
 #include "waited_runs.hpp"
 
 #include <thread>
+#include <utility>
 
 namespace burro {
 namespace {

@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <csignal>
 #include <thread>
+#include <utility>
 
 namespace burro {
 namespace {
