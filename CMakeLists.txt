@@ -5,7 +5,7 @@ project(slurm-burro VERSION ${burro_version} LANGUAGES CXX)
 
 option(BURRO_WERROR "Treat compiler warnings as errors" OFF)
 # Not for lib/, of which a plugin must link only the files that it needs.
-option(BURRO_UNITY "Compile several of a command's sources at once, in half the time" ON)
+option(BURRO_UNITY "Compile the sources of commands and unit tests in batches, in half the time" ON)
 option(BUILD_TESTING "Build the tests" ON)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

@@ -3,6 +3,7 @@
 #include "burro/base/error.hpp"
 
 #include <array>
+#include <cstdint>
 
 namespace burro {
 namespace {

@@ -2,6 +2,8 @@
 
 #include "burro/base/error.hpp"
 
+#include <cstdint>
+
 namespace burro {
 namespace {
 

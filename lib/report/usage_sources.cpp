@@ -6,6 +6,7 @@
 #include "burro/slurm/accounting.hpp"
 #include "burro/slurm/allocation.hpp"
 
+#include <algorithm>
 #include <mutex>
 
 namespace burro {

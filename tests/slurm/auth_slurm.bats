@@ -19,6 +19,7 @@ load cluster_helpers
     on node1 systemctl start slurmd
     eventually nodes_are_up
     on login systemctl start sackd
+    eventually on login scontrol ping
     burroctl init --group project
     burroctl apply --yes
     for host in node1 login; do eventually on $host burroctl apply; done

@@ -65,7 +65,8 @@ setup_file() {
     while read -r command; do
         echo exit | as member1 bash -c "$command"
         count=$((count + 1))
-    done < <(awk '/^```/ { inside = !inside; next } inside' /src/docs/users.md)
+    done < <(awk '/^```/ { inside = !inside; next } inside' /src/docs/users.md |
+        grep -vE -- '--keep|--attach|extend') # These need a session, and have tests of their own.
     ((count > 0))
     scancel --name job.sh
 }

@@ -143,7 +143,7 @@ teardown() {
     shows 'sinter: job [0-9]+ has 4 CPUs and 4000M of memory on burro for 1 hour 30 minutes, until '
     shows '^\(sinter\) '
     same "$(as member1 sinter --join -- sh -c 'echo $SLURM_NTASKS $SLURM_JOB_NAME; srun hostname | wc -l' | xargs)" '4 interactive 4'
-    has "$(as member1 sinter --join -- mpirun -n 4 mpi_sum </dev/null)" 'ranks=4'
+    has "$(as member1 sinter --join -- mpirun --bind-to none -n 4 mpi_sum </dev/null)" 'ranks=4'
 }
 
 @test "its environment does not depend on what started it" {

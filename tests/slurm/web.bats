@@ -166,7 +166,7 @@ END
     has "$(ask guest2 /run/burrod-node/socket "$(request readings "[$busy,$idle]")")" ',[],[],0]'
     has "$(ask member1 /run/burrod-node/socket "$(request readings "[$busy,$idle]")")" "[[$busy,"
     has "$(ask guest2 /run/burrod-control/socket "$(request history "$busy")")" 'that you may see'
-    run as guest2 grep -rsE "hush|member1|\b$(id -u member1)\b" /run/burro* /var/lib/burro
+    run as guest2 grep -rsP "hush|member1|(?<!PerCPU=)\b$(id -u member1)\b" /run/burro* /var/lib/burro
     same "$output" ''
     run as guest2 find /run/burro* /var/lib/burro -name "$busy*"
     [[ $output != */"$busy"* ]]

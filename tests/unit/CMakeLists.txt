@@ -8,4 +8,5 @@ target_compile_definitions(unit_tests PRIVATE BURRO_SOURCE_DIR="${PROJECT_SOURCE
 target_compile_options(unit_tests PRIVATE -O0 -U_FORTIFY_SOURCE)
 target_precompile_headers(unit_tests PRIVATE ${BURRO_COMMON_HEADERS} catch.hpp)
 target_link_libraries(unit_tests PRIVATE burrod_lib burroctl_lib rseff_lib sinter_lib Catch2::Catch2WithMain)
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD ${BURRO_UNITY})
 add_test(NAME unit COMMAND unit_tests)

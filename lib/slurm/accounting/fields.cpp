@@ -14,7 +14,7 @@ namespace {
 
 namespace f = field;
 using enum FieldKind;
-using Readers = std::vector<FieldReader>;
+using FieldReaders = std::vector<FieldReader>;
 using Figures = char* slurmdb_stats_t::*;
 
 template <typename Record>
@@ -44,7 +44,7 @@ Field polled_cpu_time(const char* figures) {
     return milliseconds ? f::cpu_time(*milliseconds / 1000, 0) : Field{};
 }
 
-Readers job_fields() {
+FieldReaders job_fields() {
     return {
         {"Account", text, JOB(f::text(it.account))},
         {"AdminComment", text, JOB(f::text(it.admin_comment))},
@@ -141,7 +141,7 @@ Readers job_fields() {
     };
 }
 
-Readers step_fields() {
+FieldReaders step_fields() {
     return {
         {"AveCPU", duration, {}, STEP(polled_cpu_time(it.stats.tres_usage_in_ave))},
         {"AveCPUFreq", count, {}, STEP(f::frequency(it.stats.act_cpufreq, site))},
@@ -168,7 +168,7 @@ struct Extreme {
     Figures tasks;
 };
 
-void add_resource_lists(Readers& readers, const std::string& name, Extreme of) {
+void add_resource_lists(FieldReaders& readers, const std::string& name, Extreme of) {
     readers.push_back({name, text, {}, [=](auto& it, auto& site) { return f::usage(it.stats.*of.figures, site); }});
     readers.push_back(
         {name + "Node", text, {}, [=](auto& it, auto& site) { return f::places(it.stats.*of.nodes, it.nodes, site); }});
@@ -176,7 +176,7 @@ void add_resource_lists(Readers& readers, const std::string& name, Extreme of) {
         {name + "Task", text, {}, [=](auto& it, auto& site) { return f::places(it.stats.*of.tasks, nullptr, site); }});
 }
 
-void add_resource(Readers& readers, const std::string& name, std::uint32_t id, Figures average, Extreme most) {
+void add_resource(FieldReaders& readers, const std::string& name, std::uint32_t id, Figures average, Extreme most) {
     const auto amount = [id](Figures figures) {
         return [=](const SlurmStep& it, const Site& site) {
             return (id == tres::disk ? f::transferred : f::size)(tres_count(it.stats.*figures, id), site);
@@ -190,14 +190,14 @@ void add_resource(Readers& readers, const std::string& name, std::uint32_t id, F
     readers.push_back({"Max" + name + "Task", count, {}, task});
 }
 
-Readers all_fields() {
+FieldReaders all_fields() {
     using S = slurmdb_stats_t;
     const Extreme most_in{&S::tres_usage_in_max, &S::tres_usage_in_max_nodeid, &S::tres_usage_in_max_taskid};
     const Extreme least_in{&S::tres_usage_in_min, &S::tres_usage_in_min_nodeid, &S::tres_usage_in_min_taskid};
     const Extreme most_out{&S::tres_usage_out_max, &S::tres_usage_out_max_nodeid, &S::tres_usage_out_max_taskid};
     const Extreme least_out{&S::tres_usage_out_min, &S::tres_usage_out_min_nodeid, &S::tres_usage_out_min_taskid};
 
-    Readers readers = job_fields();
+    FieldReaders readers = job_fields();
     std::ranges::move(step_fields(), std::back_inserter(readers));
     add_resource(readers, "DiskRead", tres::disk, &S::tres_usage_in_ave, most_in);
     add_resource(readers, "DiskWrite", tres::disk, &S::tres_usage_out_ave, most_out);
@@ -214,7 +214,7 @@ Readers all_fields() {
 } // namespace
 
 const std::vector<FieldReader>& field_readers() {
-    static const Readers readers = all_fields();
+    static const FieldReaders readers = all_fields();
     return readers;
 }
 

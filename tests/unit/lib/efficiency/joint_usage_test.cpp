@@ -22,7 +22,7 @@ Measurement part_on(const std::string& node, double cpu_seconds, Stage stage = S
     return {JobId{7}, Uid{1000}, Timestamp{1001s}, usage, stage};
 }
 
-accounting::JobRecord ended_run() {
+accounting::JobRecord ended_on_nodes() {
     return {.id = JobId{7},
             .partition = "compute",
             .nodes = "n[1-4]",
@@ -43,9 +43,9 @@ std::vector<NodeUsage> allocation(int count = 4) {
 Usage joined(const std::vector<Measurement>& measurements, int count = 4) {
     Parts parts;
     for (const auto& measurement : measurements) {
-        add_part(parts, measurement, ended_run());
+        add_part(parts, measurement, ended_on_nodes());
     }
-    return join_parts(allocation(count), parts, ended_run());
+    return join_parts(allocation(count), parts, ended_on_nodes());
 }
 
 } // namespace
@@ -58,7 +58,7 @@ TEST_CASE("a lost node counts for as long as it was measured, and a silent one n
     CHECK(efficiency(usage).cpu.fraction() == 220.0 / 420);
     CHECK(decode_js1(encode_js1(usage)) == usage);
 
-    const auto text = report_text({ended_run(), usage}, std::nullopt);
+    const auto text = report_text({ended_on_nodes(), usage}, std::nullopt);
     for (const auto* expected :
          {"2 cores, CPU 50.00%, 100.00 MB of 400.00 MB", "after 00:00:10",
           "2 cores, CPU unknown, memory unknown of 400.00 MB", "25.00% of 1.17 GB", "part of 2"}) {
@@ -80,7 +80,7 @@ TEST_CASE("parts that come in any order, and any number of times, make the same 
     std::mt19937 random(1); // NOLINT(cert-msc32-c,cert-msc51-cpp)
     for (int round = 0; round < 100; ++round) {
         std::ranges::shuffle(parts, random);
-        auto run = ended_run();
+        auto run = ended_on_nodes();
         for (const auto& part : parts) {
             const auto plan = plan_joint_summary(joined({part}), run);
             REQUIRE((plan_part(part, run) == Action::hand_over) == (plan.action == Action::write));
@@ -92,7 +92,7 @@ TEST_CASE("parts that come in any order, and any number of times, make the same 
 }
 
 TEST_CASE("a joint summary never replaces somebody else's comment") {
-    auto run = ended_run();
+    auto run = ended_on_nodes();
     run.admin_comment = "ticket 7";
     CHECK(plan_joint_summary(joined({part_on("n1", 1)}), run).action == Action::leave_alone);
     CHECK(plan_part(part_on("n1", 1), run) == Action::leave_alone);
@@ -111,7 +111,7 @@ TEST_CASE("a summary too long for slurmdbd adds up its last rows, and keeps the 
             row.peak_memory_bound = Bytes{random() % 10'000'000 * 4096};
         }
         const auto usage = joined(parts, count);
-        auto run = ended_run();
+        auto run = ended_on_nodes();
         run.admin_comment = plan_joint_summary(usage, run).comment;
         CHECK(run.admin_comment.size() <= 65'535);
         CHECK(plan_part(parts.back(), run) == Action::done);
@@ -137,10 +137,10 @@ TEST_CASE("without cgroups, the largest process never passes for a node's memory
 }
 
 TEST_CASE("the records of a job that lost a node are one run") {
-    auto first = ended_run();
+    auto first = ended_on_nodes();
     first.state = JobState::resizing;
     first.end = Timestamp{1050s};
-    auto last = ended_run();
+    auto last = ended_on_nodes();
     last.nodes = "n1";
     last.start = last.submit = Timestamp{1050s};
     CHECK_FALSE(takes_summary(whole_runs({first}).at(0)));
@@ -163,5 +163,5 @@ TEST_CASE("a node that the job gave back counts for as long as it was held") {
     CHECK(usage.nodes[1].held_time == 20s);
     CHECK(efficiency(usage).cpu.fraction() == 1.0);
     CHECK(decode_js1(encode_js1(usage)) == usage);
-    CHECK_THAT(report_text({ended_run(), usage}, std::nullopt), !has_text("lack"));
+    CHECK_THAT(report_text({ended_on_nodes(), usage}, std::nullopt), !has_text("lack"));
 }

@@ -2,6 +2,7 @@
 #include "burro/policy/policy_file.hpp"
 #include "burro/policy/snapshot.hpp"
 #include "catch.hpp"
+#include "sizes.hpp"
 
 #include <random>
 
@@ -9,10 +10,6 @@ using namespace burro;
 using namespace std::chrono_literals;
 
 namespace {
-
-constexpr Bytes gib(std::uint64_t count) {
-    return Bytes::from_mib(count * 1024);
-}
 
 Policy policy_with(const std::string& lines) {
     return parse_policy("profile: open-project\nproject: {groups: [lab]}\n" + lines, "burro.yaml");

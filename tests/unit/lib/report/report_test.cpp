@@ -2,15 +2,12 @@
 #include "burro/report/lookup.hpp"
 #include "burro/report/mail.hpp"
 #include "catch.hpp"
+#include "sizes.hpp"
 
 using namespace burro;
 using namespace std::chrono_literals;
 
 namespace {
-
-constexpr Bytes gib(std::uint64_t count) {
-    return Bytes::from_mib(1024 * count);
-}
 
 /// A job that used what it asked for.
 JobReport good_job() {
@@ -32,16 +29,16 @@ JobReport good_job() {
             {.running_time = 17.86 * hour, .nodes = {node}}};
 }
 
-const Pool pool{.machine = {.cpus = 64, .memory = gib(200)}};
+const Pool big_pool{.machine = {.cpus = 64, .memory = gib(200)}};
 
 std::string advice_for(const JobReport& report) {
-    return join(advise({&report, 1}, pool), " ");
+    return join(advise({&report, 1}, big_pool), " ");
 }
 
 } // namespace
 
 TEST_CASE("the report's figures follow the definitions, and a good job gets no advice") {
-    const auto text = report_text(good_job(), pool);
+    const auto text = report_text(good_job(), big_pool);
     for (const char* part : {"170.77 CPU-hours", " 59.76% ", " 0.55% ", "37.50% of 120.00 GB", "17:51:36"}) {
         CHECK_THAT(text, has_text(part));
     }
@@ -66,7 +63,7 @@ TEST_CASE("advice on memory comes from the bound, of a completed and measured jo
     node.peak_memory_bound = gib(8);
     CHECK_THAT(advice_for(report), has_text("--mem=11G is enough"));
     const std::vector tasks{report, good_job()};
-    CHECK(advise(tasks, pool).empty());
+    CHECK(advise(tasks, big_pool).empty());
     report.job.state = JobState::failed;
     CHECK(advice_for(report).empty());
     report.job.state = JobState::completed;
@@ -87,7 +84,7 @@ TEST_CASE("advice after a kill keeps within the pool's limits") {
     report.job.time_limit = std::chrono::days{7};
     CHECK_THAT(advice_for(report), has_text("save checkpoints"));
     report.job.time_limit = std::chrono::days{2};
-    const Pool public_pool{.policy = {.profile = Profile::public_machine}, .machine = pool.machine};
+    const Pool public_pool{.policy = {.profile = Profile::public_machine}, .machine = big_pool.machine};
     report.job.account = public_pool.account(UserClass::member);
     CHECK_THAT(advise({&report, 1}, public_pool).at(0), has_text("-t 4-00:00:00 --qos=long"));
 }
@@ -106,7 +103,7 @@ TEST_CASE("advice on CPUs and time blames the user only for what the user chose"
     CHECK(advice_for(report).empty());
     report.usage.running_time = 50min;
     CHECK_THAT(advice_for(report), has_text("-t 02:00:00"));
-    report.job.time_limit = pool.policy.batch.default_time;
+    report.job.time_limit = big_pool.policy.batch.default_time;
     CHECK(advice_for(report).empty());
 }
 

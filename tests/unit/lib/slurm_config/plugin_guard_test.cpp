@@ -7,7 +7,7 @@ using namespace burro::slurm_config;
 
 namespace {
 
-const std::filesystem::path slurm_conf = "/etc/slurm/slurm.conf";
+const std::filesystem::path guarded_file = "/etc/slurm/slurm.conf";
 
 FileReader reader(const FileTexts& texts) {
     return [texts](const auto& path) { return texts.contains(path) ? std::optional(texts.at(path)) : std::nullopt; };
@@ -16,19 +16,19 @@ FileReader reader(const FileTexts& texts) {
 } // namespace
 
 TEST_CASE("the guard takes out only what is ours, and puts back the same bytes") {
-    const FileTexts applied{{slurm_conf, "#burro# MailProg=/opt/mail\r\n#burro# JobSubmitPlugins=lua\r\n"
-                                         "Include burro.conf #burro+\n"},
+    const FileTexts applied{{guarded_file, "#burro# MailProg=/opt/mail\r\n#burro# JobSubmitPlugins=lua\r\n"
+                                           "Include burro.conf #burro+\n"},
                             {"/etc/slurm/burro.conf", "JobSubmitPlugins=lua,burro\nMailProg=/x/burro-mail\nA=1\n"}};
-    const FileTexts out = guard_controller(slurm_conf, reader(applied), false);
-    CHECK(to_line(ConfFile(slurm_conf, reader(out)).globals()) == "JobSubmitPlugins=lua MailProg=/opt/mail A=1");
-    CHECK(guard_controller(slurm_conf, reader(out), false) == out);
-    CHECK(guard_controller(slurm_conf, reader(out), true) == applied);
-    CHECK(site_files(slurm_conf, reader(out)) == site_files(slurm_conf, reader(applied)));
+    const FileTexts out = guard_controller(guarded_file, reader(applied), false);
+    CHECK(to_line(ConfFile(guarded_file, reader(out)).globals()) == "JobSubmitPlugins=lua MailProg=/opt/mail A=1");
+    CHECK(guard_controller(guarded_file, reader(out), false) == out);
+    CHECK(guard_controller(guarded_file, reader(out), true) == applied);
+    CHECK(site_files(guarded_file, reader(out)) == site_files(guarded_file, reader(applied)));
 }
 
 TEST_CASE("the guard also finds a plugin that the site has listed itself") {
-    const FileTexts own{{slurm_conf, "jobsubmitplugins=job_submit/burro\n"}};
-    CHECK(ConfFile(slurm_conf, reader(guard_controller(slurm_conf, reader(own), false))).globals().empty());
+    const FileTexts own{{guarded_file, "jobsubmitplugins=job_submit/burro\n"}};
+    CHECK(ConfFile(guarded_file, reader(guard_controller(guarded_file, reader(own), false))).globals().empty());
 }
 
 TEST_CASE("the guard takes the SPANK plugin out of this host's own file, and of no other") {
@@ -48,11 +48,11 @@ TEST_CASE("only a host that slurm.conf names is a controller") {
 }
 
 TEST_CASE("includes are found as either Slurm release finds them, and a loop ends") {
-    const FileTexts files{{slurm_conf, "Include d/a.conf\nInclude d/a.conf\n"},
+    const FileTexts files{{guarded_file, "Include d/a.conf\nInclude d/a.conf\n"},
                           {"/etc/slurm/d/a.conf", "Include b.conf\n"},
                           {"/etc/slurm/d/b.conf", "B=1\nInclude /etc/slurm/slurm.conf\n"}};
-    CHECK(to_line(ConfFile(slurm_conf, reader(files)).globals()) == "B=1");
-    CHECK_THROWS_WITH(ConfFile(slurm_conf, reader({{slurm_conf, "Include d/*.conf"}})),
+    CHECK(to_line(ConfFile(guarded_file, reader(files)).globals()) == "B=1");
+    CHECK_THROWS_WITH(ConfFile(guarded_file, reader({{guarded_file, "Include d/*.conf"}})),
                       "/etc/slurm/slurm.conf includes /etc/slurm/d/*.conf, which does not exist; Slurm takes no * "
                       "there, so list each file");
 }

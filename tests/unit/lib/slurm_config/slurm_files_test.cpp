@@ -13,7 +13,7 @@ using namespace burro::slurm_config;
 
 namespace {
 
-const std::filesystem::path slurm_conf = "/etc/slurm/slurm.conf";
+const std::filesystem::path main_file = "/etc/slurm/slurm.conf";
 const std::string accounting = "ClusterName=Lab\nAccountingStorageType=accounting_storage/slurmdbd\n";
 
 SlurmFiles design(const FileTexts& files, const std::string& more_policy = "", bool is_busy = false) {
@@ -24,15 +24,14 @@ SlurmFiles design(const FileTexts& files, const std::string& more_policy = "", b
                     .spank_config = "/var/lib/burro/spank/burro.conf",
                     .mail_program = "/p/burro-mail",
                     .node_has_jobs = [=](const std::string&) { return is_busy; }};
-    return design_files(test::open_pool(more_policy).policy, host, slurm_conf, reader_of(files));
+    return design_files(test::open_pool(more_policy).policy, host, main_file, reader_of(files));
 }
 
 } // namespace
 
 TEST_CASE("the site's own settings are kept, in any case, include or continued line") {
-    const FileTexts site{{slurm_conf, accounting +
-                                          "jobsubmitplugins=lua MailProg=/site/mail # both\r\nINCLUDE %c.conf\n"
-                                          "SchedulerParameters=max_rpc_cnt=9,\\\nsched_interval=60\n"},
+    const FileTexts site{{main_file, accounting + "jobsubmitplugins=lua MailProg=/site/mail # both\r\nINCLUDE %c.conf\n"
+                                                  "SchedulerParameters=max_rpc_cnt=9,\\\nsched_interval=60\n"},
                          {"/etc/slurm/lab.conf",
                           "NodeName=DEFAULT RealMemory=257000 Sockets=2\nNodeName=n[1-2]\n"
                           "NodeName=ws1 CoresPerSocket=32 ThreadsPerCore=2 \\\n Gres=gpu:a100:4 MemSpecLimit=1000\n"
@@ -42,7 +41,7 @@ TEST_CASE("the site's own settings are kept, in any case, include or continued l
     CHECK(pool.machine.cpus == 128);
     CHECK(pool.machine.memory.mib() == 256000);
     CHECK(pool.machine.gpus == GpuCounts{{"a100", 4}});
-    const Settings result = ConfFile(slurm_conf, reader_of(texts)).globals();
+    const Settings result = ConfFile(main_file, reader_of(texts)).globals();
     CHECK(value_of(result, "JobSubmitPlugins") == "lua,burro");
     CHECK(value_of(result, "MailProg") == "/site/mail");
     CHECK(value_of(result, "DefMemPerCPU") == "77");
@@ -69,19 +68,19 @@ TEST_CASE("applying twice is applying once, and taking our edits away gives back
             text += line_end + lines[random() % lines.size()];
         }
         text += round % 3 == 0 ? "" : line_end;
-        const FileTexts site{{slurm_conf, text}, {"/etc/slurm/cgroup.conf", "ConstrainCores=no"}};
+        const FileTexts site{{main_file, text}, {"/etc/slurm/cgroup.conf", "ConstrainCores=no"}};
         const FileTexts applied = design(site, "node: {gpus: 2}").texts;
         CAPTURE(text);
         REQUIRE(design(applied, "node: {gpus: 2}").texts == applied);
-        REQUIRE(value_of(ConfFile(slurm_conf, reader_of(applied)).globals(), "SelectType") == "select/cons_tres");
-        for (const auto& [path, restored] : site_files(slurm_conf, reader_of(applied))) {
+        REQUIRE(value_of(ConfFile(main_file, reader_of(applied)).globals(), "SelectType") == "select/cons_tres");
+        for (const auto& [path, restored] : site_files(main_file, reader_of(applied))) {
             REQUIRE(restored == reader_of(site)(path).value_or(""));
         }
     }
 }
 
 TEST_CASE("a Slurm that cannot carry the pool is refused with the cause") {
-    const auto refusal = [](const std::string& text) { return design({{slurm_conf, text}}); };
+    const auto refusal = [](const std::string& text) { return design({{main_file, text}}); };
     const std::string node = "NodeName=ws1 CPUs=8 RealMemory=9000\n";
     CHECK_THROWS_WITH(refusal(node), has_text("slurmdbd"));
     CHECK_THROWS_WITH(refusal(accounting + "NodeName=ws1 CPUs=8"), has_text("only 1M of memory"));
@@ -95,7 +94,7 @@ TEST_CASE("a Slurm that cannot carry the pool is refused with the cause") {
 TEST_CASE("a node has the CPUs that Slurm gives to jobs") {
     const auto shape = [](const std::string& keys) {
         const Machine machine =
-            design({{slurm_conf, accounting + "NodeName=ws1 RealMemory=9000 " + keys}}).cluster.pools.at(0).machine;
+            design({{main_file, accounting + "NodeName=ws1 RealMemory=9000 " + keys}}).cluster.pools.at(0).machine;
         return std::pair(machine.cpus, machine.threads_per_core);
     };
     CHECK(shape("CPUs=16") == std::pair(16U, 1U));
@@ -108,16 +107,16 @@ TEST_CASE("a node has the CPUs that Slurm gives to jobs") {
 
 TEST_CASE("threads that are declared as sockets stay so while the node has jobs, which a change would kill") {
     const FileTexts old{
-        {slurm_conf, accounting +
-                         "#burro# NodeName=ws1 CoresPerSocket=4 ThreadsPerCore=2 RealMemory=9000\n"
-                         "NodeName=ws1 RealMemory=9000 CPUs=8 Sockets=8 CoresPerSocket=1 ThreadsPerCore=1 #burro+\n"}};
-    const ConfFile before(slurm_conf, reader_of(old));
+        {main_file, accounting +
+                        "#burro# NodeName=ws1 CoresPerSocket=4 ThreadsPerCore=2 RealMemory=9000\n"
+                        "NodeName=ws1 RealMemory=9000 CPUs=8 Sockets=8 CoresPerSocket=1 ThreadsPerCore=1 #burro+\n"}};
+    const ConfFile before(main_file, reader_of(old));
     test::QueueBuilder jobs;
     jobs.running(UserClass::member, {}).nodes = "ws1";
     const auto harm = [&](bool is_busy) {
         const FileTexts applied = design(old, "", is_busy).texts;
         return join(
-            harm_to_jobs(before, {slurm_conf, reader_of(applied)}, jobs.queue, {[](const QueuedJob&) { return true; }}),
+            harm_to_jobs(before, {main_file, reader_of(applied)}, jobs.queue, {[](const QueuedJob&) { return true; }}),
             "");
     };
     CHECK_THAT(harm(false), has_text("ThreadsPerCore of ws1 would kill job 1"));
@@ -141,11 +140,11 @@ TEST_CASE("on any cluster, a weighted pool leaves the site's scheduling and conv
             text += lines[random() % lines.size()] + '\n';
         }
         CAPTURE(text);
-        const FileTexts site{{slurm_conf, text}};
+        const FileTexts site{{main_file, text}};
         const auto [cluster, texts, notes, is_template, is_configless] =
             design(site, round % 2 == 0 ? "" : "memory: {enforce: false}");
-        const ConfFile applied(slurm_conf, reader_of(texts));
-        const EffectiveSettings before(ConfFile(slurm_conf, reader_of(site)).globals(), {});
+        const ConfFile applied(main_file, reader_of(texts));
+        const EffectiveSettings before(ConfFile(main_file, reader_of(site)).globals(), {});
         const EffectiveSettings after(applied.globals(), {});
         for (const char* key : {"SchedulerType", "PreemptType", "PreemptMode", "PriorityType", "PriorityWeightQOS",
                                 "MpiDefault", "MailProg", "EnforcePartLimits", "LaunchParameters"}) {
@@ -162,11 +161,11 @@ TEST_CASE("on any cluster, a weighted pool leaves the site's scheduling and conv
 }
 
 TEST_CASE("time slicing needs consent on the releases that it can crash, even with nobody outside the pool") {
-    const FileTexts site{{slurm_conf, accounting + "NodeName=ws1 CPUs=8 RealMemory=9000\n"}};
+    const FileTexts site{{main_file, accounting + "NodeName=ws1 CPUs=8 RealMemory=9000\n"}};
     const auto sentences = [&](const char* sharing, SlurmRelease release) {
         const auto [cluster, texts, notes, is_template, is_configless] = design(site, sharing);
-        const ConfFile before(slurm_conf, reader_of(site));
-        const ConfFile after(slurm_conf, reader_of(texts));
+        const ConfFile before(main_file, reader_of(site));
+        const ConfFile after(main_file, reader_of(texts));
         return changes_outside(cluster, {.slurm = release}, before, {before, {before.globals(), release}},
                                {after, {after.globals(), release}}, {});
     };
