@@ -44,7 +44,8 @@ spool_is_empty() { [[ -z $(ls -A /var/lib/burro/node/spool) ]]; }
 unharmed() {
     local job
     for job; do same "$(state "$job" | tr S R) $(field "$job" Restarts)" "R 0"; done
-    [[ $(sinfo -h -N -o %t | sort -u) =~ ^(idle|mix|alloc)$ ]]
+    # A job may be completing, and a minus says that backfill has plans for the node.
+    has " idle mix alloc comp " " $(sinfo -h -N -o %t | sort -u | tr -d -) "
 }
 
 # Usage: is_restricted [USER]   The limits of an external user hold, and jobs within them run.
