@@ -1,7 +1,10 @@
 # shellcheck shell=bash
 # Helpers for tests on live daemons. They run as root inside a sandbox.
 
-bats_require_minimum_version 1.5.0
+bats_require_minimum_version 1.8.0
+
+# In an emulated machine, asking more often would keep a core busy.
+[[ -d /run/systemd/system ]] && poll_pause=0.8 || poll_pause=0.2
 
 # Usage: as USER COMMAND...   Runs in the user's home.
 as() {
@@ -42,7 +45,7 @@ eventually() {
             squeue -o '%6i %22P %9u %18q %3t %3C %7m %12b %11Q %r' | tail -n 30
             return 1
         fi
-        sleep 0.2
+        sleep "$poll_pause"
     done
 }
 

@@ -15,7 +15,7 @@ apt_accepts_slurm() {
 }
 
 setup_file() {
-    /src/packaging/in-sandbox | tar -xO >/tmp/burro.deb
+    DPKG_DEB_COMPRESSOR_TYPE=none /src/packaging/in-sandbox | tar -xO >/tmp/burro.deb
     remove_staged_files
     echo 'JobSubmitPlugins=logging' >>/etc/slurm/slurm.conf
     restart_controller

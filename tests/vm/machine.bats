@@ -90,6 +90,7 @@ teardown() {
     same "$(screen_of hog | grep -c 'slowed down')" 1
 }
 
+# bats test_tags=slow
 @test "logins: together they stay out of the jobs' memory, and apply cuts into none that is in use" {
     apply_policy 'logins: {memory: off, cpu: off}'
     login member1 'fallocate -l 300M /dev/shm/held; setsid -f sleep 600 >/dev/null 2>&1'
@@ -213,6 +214,7 @@ teardown() {
     check_finds 2 cards 'does not answer'
 }
 
+# bats test_tags=slow
 @test "cards: yellow for unattended heavy use; none for typing, compiling or a graphical program; a GPU reminder" {
     apply_policy 'cards: {yellow_after: 20s, gpu_reminder: 10s, cpu: 0.3}'
     cp /usr/bin/yes /tmp/cc1plus
@@ -319,6 +321,7 @@ teardown() {
     await "$long" R
 }
 
+# bats test_tags=slow
 @test "reboots: the admin hears of the jobs at risk, and --when-idle waits for them" {
     job=$(submit member1 -t 3:00:00)
     await "$job" R

@@ -26,6 +26,7 @@ bootstrap_root() {
     printf '#!/bin/sh\nexit 101\n' >"$root/usr/sbin/policy-rc.d"
     chmod +x "$root/usr/sbin/policy-rc.d"
     echo force-unsafe-io >"$root/etc/dpkg/dpkg.cfg.d/sandbox"
+    echo 'man-db man-db/auto-update boolean false' | in_root "$root" debconf-set-selections
     touch "$root.packages"
 }
 
