@@ -16,9 +16,13 @@ constexpr std::size_t most_users = 6;
 constexpr std::size_t most_waiting = 4;
 constexpr std::size_t most_outages = 3;
 
+/// Rounded down, as on the page, so that what is shown as free is there.
 std::string size_of(Bytes size) {
-    const double gib = static_cast<double>(size.mib()) / 1024;
-    return gib < 1 ? fmt::format("{}M", size.mib()) : fmt::format("{:.{}f}G", gib, gib < 100 ? 1 : 0);
+    const auto tenths = size.mib() * 10 / 1024;
+    if (tenths < 10) {
+        return fmt::format("{}M", size.mib());
+    }
+    return tenths < 1000 ? fmt::format("{}.{}G", tenths / 10, tenths % 10) : fmt::format("{}G", tenths / 10);
 }
 
 std::string percent(std::optional<double> share) {
