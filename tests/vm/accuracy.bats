@@ -33,7 +33,7 @@ check() {
     true_cpu=$(truth "$name" 1) true_mib=$(truth "$name" 2) report=$(<"/tmp/$name/out")
     echo "# | $name | $true_cpu | $cpu | $(sacct -nPD -j "$job" -o TotalCPU | head -n 1) | $true_mib | $mib" \
         "| $(sacct -nPD --units=M -j "$job" -o MaxRSS | sort -g | tail -n 1) |" >&3
-    between "$cpu - $true_cpu | fabs" 0 "([0.5, $true_cpu * 0.02] | max)"
+    between "$cpu - $true_cpu | fabs" 0 "([0.5, $(truth pace 1) / 2, $true_cpu * 0.02] | max)"
     between "$mib - $true_mib | fabs" 0 "([16, $true_mib * 0.05] | max)"
 
     same "$(grep -c 'JOB EFFICIENCY REPORT' <<<"$report")" 1
@@ -44,6 +44,8 @@ check() {
 
 setup_file() {
     install /build/tests/support/workload /usr/local/bin/
+    # No process can measure its own last moments, and the slower the emulation, the more they cost.
+    mkdir /tmp/pace && touch /tmp/pace/times && workload /tmp/pace/truth hold 100
     # It sits out its minute beside the other tests.
     launch timeout member2 'workload truth hold 200 free burn 2 sleep 3600; echo never' -p interactive -t 1 --mem=300M >/tmp/timeout.id
 }
@@ -56,6 +58,7 @@ teardown() {
     check normal "$(launch normal member1 'workload truth hold 200 burn 4')" COMPLETED
 }
 
+# bats test_tags=slow
 @test "a job of 3 seconds" {
     check short "$(launch short member1 'workload truth hold 100 burn 1 sleep 1.5')" COMPLETED
 }
@@ -74,6 +77,7 @@ teardown() {
     has "$(prose "$(</tmp/oom/out)")" 'ran out of memory at 200M and a process was killed. Ask for more, such as --mem=400M.'
 }
 
+# bats test_tags=slow
 @test "steps at once" {
     # shellcheck disable=SC2016  # the job expands it
     job=$(launch steps member1 'for step in 1 2; do
@@ -93,6 +97,7 @@ teardown() {
     check background "$(launch background member1 "$until_killed & workload truth2 await ready")" COMPLETED
 }
 
+# bats test_tags=slow
 @test "a large file is not memory" {
     check file "$(launch file member1 'workload truth hold 100 write big 400 burn 1')" COMPLETED
     rm /tmp/file/big
@@ -103,6 +108,7 @@ teardown() {
     rm /dev/shm/data
 }
 
+# bats test_tags=slow
 @test "a time-sliced job, whose suspension is not idleness" {
     job=$(launch sliced guest1 'workload truth hold 100 write ready 0 burn 2 await enough' -n 2)
     eventually test -e /tmp/sliced/ready
@@ -127,6 +133,7 @@ teardown() {
     check reclaim "$job" REQUEUED
 }
 
+# bats test_tags=slow
 @test "a spike that no sample saw is counted, and the advised limit is enough" {
     job=$(launch spike member1 'workload truth write ready 0 await go hold 300 free write over 0 sleep 10' --mem=2000M)
     eventually test -e /tmp/spike/ready

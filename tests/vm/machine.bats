@@ -47,6 +47,7 @@ teardown() {
     same "$(login member1 "sinter -- sh -c '$cpu_limit'")" none
 }
 
+# bats test_tags=slow
 @test "logins: Slurm's GPUs cannot be opened, while a display's GPU, FUSE and the rest can" {
     modprobe -a fuse tun
     chmod 666 /dev/fuse /dev/net/tun
@@ -65,6 +66,7 @@ teardown() {
     shows shell one-0
 }
 
+# bats test_tags=slow
 @test "logins: check finds a lifted cap, an open GPU, and sshd without slices" {
     open_terminal shell member1 bash
     slice=user-$(id -u member1).slice
@@ -82,6 +84,7 @@ teardown() {
     has "$output" 'Logins through sshd get no slice'
 }
 
+# bats test_tags=slow
 @test "logins: one hint for a user who keeps hitting the cap" {
     apply_policy 'logins: {hint_after: 2s}'
     open_terminal hog member1 'yes >/dev/null'
@@ -112,6 +115,7 @@ teardown() {
     rm /dev/shm/held
 }
 
+# bats test_tags=slow
 @test "logins: cron escapes and check says so, until the policy lets PAM change" {
     # cron itself would take a minute to come round. This opens its PAM session from a system service, as it does.
     from_cron() {
@@ -185,6 +189,7 @@ teardown() {
     burroctl check quotas
 }
 
+# bats test_tags=slow
 @test "disks: a quota for each user, under which the site's own lower one stays" {
     setquota -u guest2 0 3072 0 0 /scratch
     apply_policy 'disks: {external_share: 20M, quotas: {/scratch*: 10M}}'
