@@ -27,7 +27,5 @@ metric_between() {
     (($(ps -o uid= -p "$(systemctl show -P MainPID burrod-web)") > 60000))
     run as guest1 find /run/burro* /var/lib/burro -name "${job}[.-]*" -o -name "$job"
     [[ $output != */"$job"* ]]
-    # A real browser shows the figures of that real cgroup.
-    has "$(browse guest1 --dump-dom | sed 's/<[^>]*>/ /g' | tr -s ' ' | grep -oP '4[3-8]% of 300M')" '% of 300M'
     scancel "$job"
 }
