@@ -101,7 +101,8 @@ waits() {
 }
 
 has_reason() {
-    [[ $(state "$1") == PD && " ${*:2} " == *" $(field "$1" Reason) "* ]]
+    # Behind a job of another partition, Slurm words the reason Resources differently.
+    [[ $(state "$1") == PD && " ${*:2} " == *" $(field "$1" Reason | sed 's/^Nodes_required.*/Resources/') "* ]]
 }
 
 # No job has the priority that burrod lends to those that it lets pass.

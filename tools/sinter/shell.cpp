@@ -46,17 +46,18 @@ Strings marked_shell() {
     if (name == "bash") {
         return {shell, "--rcfile", files / "bashrc.bash"};
     }
+    // These notice a stopped child even without job control.
+    if (may_pause && (name == "zsh" || name == "fish" || name == "tcsh" || name == "csh")) {
+        log("sinter: {} could take a pause for Ctrl-Z and run your next command early, so this session uses bash.",
+            name.native());
+        return {"bash", "--rcfile", files / "bashrc.bash"};
+    }
     if (name == "fish") {
         return {shell, "--init-command", "source $SINTER_FILES/config.fish"};
     }
     if (name == "zsh") {
         divert("ZDOTDIR", files / "zsh");
         return {shell};
-    }
-    if (may_pause && (name == "tcsh" || name == "csh")) {
-        log("sinter: {} would take each pause for Ctrl-Z and run your next command early, so this session uses bash.",
-            name.native());
-        return {"bash", "--rcfile", files / "bashrc.bash"};
     }
     if (name == "tcsh") {
         divert("HOME", files / "tcsh");

@@ -12,10 +12,6 @@ if test -n "$SINTER_VENV" -a -f "$SINTER_VENV/bin/activate.fish"
 end
 set -e SINTER_CONDA SINTER_VENV SINTER_FILES
 
-if test -n "$SINTER_PAUSES"
-    status job-control none
-end
-
 functions -c fish_prompt __sinter_own_prompt
 function fish_prompt
     # First, so that it sees the last command's status.

@@ -2,7 +2,6 @@ if [[ -n $SINTER_ZDOTDIR ]]; then export ZDOTDIR=$SINTER_ZDOTDIR; else unset ZDO
 unset SINTER_ZDOTDIR __sinter_files
 if [[ -f ${ZDOTDIR:-$HOME}/.zshrc ]]; then source "${ZDOTDIR:-$HOME}/.zshrc"; fi
 source "$SINTER_FILES/session.sh"
-[[ -z $SINTER_PAUSES ]] || unsetopt monitor
 
 # After Ctrl-D or a bare exit, the last command's status would make the job FAILED.
 __sinter_note_command() { __sinter_command=$1 }
