@@ -8,11 +8,14 @@ load helpers
     local broken known=none
     run -0 /build/tests/support/random_workload 1 300
     grep -v '^#' <<<"$output" | sed 's/^/# /' >&3
-    for event in "member starts" "external starts" "interactive starts" "array tasks" passes sessions reclaims refusals updates; do
+    for event in "member starts" "external starts" "interactive starts" "array tasks" sessions reclaims refusals updates; do
         grep -q "^seen $event: [1-9]" <<<"$output"
     done
     if [[ $(sharing) == timeslice ]]; then
         [[ $(sinfo -V) == *" 22.05"* ]] && known='(known: ' || known='(known: two members on one core'
+    else
+        # Under time slicing, a run may well have none.
+        grep -q '^seen passes: [1-9]' <<<"$output"
     fi
     broken=$(grep '^broken' <<<"$output" | grep -vF "$known" || true)
     same "$broken" ""
