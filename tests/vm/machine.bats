@@ -247,9 +247,12 @@ teardown() {
     systemctl stop display
 }
 
+# bats test_tags=slow
 @test "cards: a red one lowers the job's share until it calms down" {
     apply_policy 'cards: {yellow_after: 10s, red_after: 2s, calm_after: 4s, cpu: 0.3}'
     open_terminal hog member1 'sinter -J hog -n 2 -- sh -c "yes >/dev/null & yes >/dev/null; sleep 600"'
+    # Under emulation, a session takes too long to start beside a busy job.
+    eventually pgrep -x yes
     rival=$(submit member1 -n 2 --wrap 'yes >/dev/null & yes >/dev/null')
     eventually job_named hog
     job=$(job_named hog)
