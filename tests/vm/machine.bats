@@ -189,7 +189,6 @@ teardown() {
     burroctl check quotas
 }
 
-# bats test_tags=slow
 @test "disks: a quota for each user, under which the site's own lower one stays" {
     setquota -u guest2 0 3072 0 0 /scratch
     apply_policy 'disks: {external_share: 20M, quotas: {/scratch*: 10M}}'
