@@ -189,6 +189,7 @@ teardown() {
     burroctl check quotas
 }
 
+# bats test_tags=slow
 @test "disks: a quota for each user, under which the site's own lower one stays" {
     setquota -u guest2 0 3072 0 0 /scratch
     apply_policy 'disks: {external_share: 20M, quotas: {/scratch*: 10M}}'
@@ -347,6 +348,7 @@ teardown() {
 }
 
 @test "revert takes it all away" {
+    setquota -u guest2 0 3072 0 0 /scratch
     apply_policy 'logins: {cron: true}' 'disks: {external_share: 20M}'
     eventually quota_is guest1 /scratch 20
     shutdown -r +120
