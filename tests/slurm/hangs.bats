@@ -101,7 +101,7 @@ reclaims_a_gpu() {
 }
 
 @test "a hung slurmdbd holds up no job, reclaim or live report" {
-    [[ $(scontrol --version) != *' 22.05.'* ]] || skip "this slurmctld can itself stop answering then"
+    [[ $(scontrol --version) != *' 2'[23].* ]] || skip "this slurmctld can itself stop answering then"
     job=$(measured member1)
     pkill -STOP -F /run/slurmdbd.unit
     reclaims_a_gpu
