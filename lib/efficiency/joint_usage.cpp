@@ -53,14 +53,6 @@ std::string encode_to_fit(const Usage& usage) {
     return comment;
 }
 
-/// A node otherwise learns of the run's end after slurmctld does. Only the first, with the script, is a moment early.
-bool was_given_back(const Measurement& part, const JobRecord& run) {
-    const auto& usage = part.usage;
-    const auto lasted = usage.running_time.value_or(Seconds{}) + usage.suspended_time.value_or(Seconds{});
-    return part.stage == Stage::ended && usage.running_time &&
-           part.began + lasted + clock_slack < run.end.value_or(now());
-}
-
 NodeUsage row_of(const NodeUsage& allocation, const Measurement& part, const JobRecord& run) {
     auto usage = with_allocation(part.usage, run);
     auto row = std::move(usage.nodes.front());
@@ -68,7 +60,7 @@ NodeUsage row_of(const NodeUsage& allocation, const Measurement& part, const Job
     row.allocated_memory = row.allocated_memory ? row.allocated_memory : allocation.allocated_memory;
     if (part.stage == Stage::lost && (row.cpu_time || row.peak_memory)) {
         row.measured_time = usage.running_time;
-    } else if (was_given_back(part, run)) {
+    } else if (part.stage == Stage::ended && run.nodes_given_back.contains(allocation.name)) {
         row.held_time = usage.running_time;
     }
     return row;

@@ -1,6 +1,7 @@
 #include "burro/efficiency/measured_usage.hpp"
 
 #include "burro/base/error.hpp"
+#include "burro/base/hosts.hpp"
 #include "burro/efficiency/js1.hpp"
 
 #include <algorithm>
@@ -32,6 +33,11 @@ std::vector<accounting::JobRecord> whole_runs(std::vector<accounting::JobRecord>
         if (!runs.empty() && runs.back().id == record.id && runs.back().state == JobState::resizing) {
             const auto& before = runs.back();
             record.start = before.start;
+            const auto all = expand_hosts(before.nodes);
+            record.nodes_given_back = {all.begin(), all.end()};
+            for (const auto& kept : expand_hosts(record.nodes)) {
+                record.nodes_given_back.erase(kept);
+            }
             record.nodes = before.nodes;
             record.gpus = before.gpus;
             record.running_time += before.running_time;

@@ -195,8 +195,6 @@ has_sent() {
     job=$(submit_wide --wrap 'srun workload truth burn 0.2; scontrol update JobId=$SLURM_JOB_ID NumNodes=3 >/dev/null
         until [ -e go.$SLURM_JOB_ID ]; do sleep 0.2; done')
     eventually says 3 field "$job" NumNodes
-    # The margin for clocks that differ is 5 s.
-    eventually clock_passed $(($(date +%s) + 7))
     touch "/home/member1/go.$job"
     eventually has_summaries "$job"
     rows_are "$job" 'has("held_time")' "false false false true"

@@ -31,8 +31,6 @@ teardown() { empty_queue; }
     job=$(submit member1 -p compute -N2 --mem=500M --wrap 'srun workload truth burn 1
         scontrol update JobId=$SLURM_JOB_ID NumNodes=1 >/dev/null; until [ -e done ]; do sleep 2; done')
     eventually says node1 field "$job" NodeList
-    # The margin for clocks that differ is 5 s.
-    eventually clock_passed $(($(date +%s) + 12))
     touch /home/member1/done
     eventually has_summaries "$job"
     rows_are "$job" 'has("held_time")' 'false true'

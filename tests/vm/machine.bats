@@ -204,6 +204,7 @@ teardown() {
 
     # The name service forgets a user, who keeps the quota.
     uid=$(id -u guest1)
+    fill guest1 /scratch/kept 1
     sed -i.good '/^guest1:/d' /etc/passwd
     setquota -u member1 0 0 0 0 /scratch
     systemctl restart burro-machine

@@ -43,14 +43,14 @@ Strings marked_shell() {
     set_variable("SINTER_CONDA", variable("CONDA_PREFIX"));
     set_variable("SINTER_VENV", variable("VIRTUAL_ENV"));
     set_variable("SINTER_FILES", files);
-    if (name == "bash") {
-        return {shell, "--rcfile", files / "bashrc.bash"};
-    }
     // These notice a stopped child even without job control.
-    if (may_pause && (name == "zsh" || name == "fish" || name == "tcsh" || name == "csh")) {
+    const bool is_unsafe = may_pause && (name == "zsh" || name == "fish" || name == "tcsh" || name == "csh");
+    if (is_unsafe) {
         log("sinter: {} could take a pause for Ctrl-Z and run your next command early, so this session uses bash.",
             name.native());
-        return {"bash", "--rcfile", files / "bashrc.bash"};
+    }
+    if (is_unsafe || name == "bash") {
+        return {is_unsafe ? "bash" : shell, "--rcfile", files / "bashrc.bash"};
     }
     if (name == "fish") {
         return {shell, "--init-command", "source $SINTER_FILES/config.fish"};

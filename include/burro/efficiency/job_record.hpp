@@ -5,6 +5,8 @@
 #include "burro/base/units.hpp"
 #include "burro/efficiency/usage.hpp"
 
+#include <set>
+
 // What Slurm's accounting holds about one run of a job, as plain values.
 namespace burro::accounting {
 
@@ -47,6 +49,7 @@ struct JobRecord {
     std::string account;
     std::string partition;
     std::string nodes;
+    std::set<std::string> nodes_given_back; ///< Of those, the ones that it ended without. Only whole_runs tells.
     JobState state = JobState::unknown;
     int wait_status = 0;
     std::optional<Uid> canceller; ///< Only slurmdbd tells.

@@ -147,6 +147,7 @@ TEST_CASE("the records of a job that lost a node are one run") {
     const auto runs = whole_runs({last, first});
     REQUIRE(runs.size() == 1);
     CHECK(runs[0].nodes == "n[1-4]");
+    CHECK(runs[0].nodes_given_back == std::set<std::string>{"n2", "n3", "n4"});
     CHECK(runs[0].end == last.end);
     CHECK(plan_part(part_on("n3", 1), runs[0]) == Action::hand_over);
 }
@@ -155,10 +156,18 @@ TEST_CASE("a part's stage reads back") {
     CHECK(decode_measurement(encode_measurement(part_on("n1", 1, Stage::lost))).stage == Stage::lost);
 }
 
+TEST_CASE("a node whose end slurmctld heard of late was not given back") {
+    auto early = part_on("n1", 40);
+    early.usage.running_time = 70s;
+    CHECK_FALSE(joined({early, part_on("n2", 200)}, 2).nodes[0].held_time);
+}
+
 TEST_CASE("a node that the job gave back counts for as long as it was held") {
     auto early = part_on("n2", 40);
     early.usage.running_time = 20s;
-    const auto usage = joined({part_on("n1", 200), early}, 2);
+    auto run = ended_on_nodes();
+    run.nodes_given_back = {"n2"};
+    const auto usage = join_parts(allocation(2), {{"n1", part_on("n1", 200)}, {"n2", early}}, run);
     CHECK(usage.running_time == 100s);
     CHECK(usage.nodes[1].held_time == 20s);
     CHECK(efficiency(usage).cpu.fraction() == 1.0);
