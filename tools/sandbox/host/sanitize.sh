@@ -3,14 +3,11 @@
 
 # Usage: build_sanitized PLAIN_BUILD
 build_sanitized() {
-    local enter=(in_root "$root" --mount "$checkout" /src ro --mount "$build" /build rw)
     # GCC's UBSan ignores log_path beside ASan, so undefined behaviour traps and ASan reports it.
-    local flags='-fsanitize=address,undefined,float-cast-overflow -fsanitize-undefined-trap-on-error' targets=("$target")
+    local flags='-fsanitize=address,undefined,float-cast-overflow -fsanitize-undefined-trap-on-error' programs=$target
     # Slurm's daemons cannot load a plugin that was built for TSan, so only our own are replaced.
-    [[ $sanitize == address ]] || flags=-fsanitize=thread targets=(burrod burro-machine)
-    "${enter[@]}" cmake -S /src -B /build -G Ninja -DCMAKE_INSTALL_PREFIX=/usr \
-        -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="$flags -g1 -D_GLIBCXX_ASSERTIONS"
-    "${enter[@]}" cmake --build /build --target "${targets[@]}" --parallel "$(nproc)"
+    [[ $sanitize == address ]] || flags=-fsanitize=thread programs='burrod burro-machine'
+    compile "$programs" -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="$flags -g1 -D_GLIBCXX_ASSERTIONS"
     # Another sandbox may be copying the stage, so it is replaced only when a program has changed.
     local staged=$build/stage/usr/lib/libsanitizer-options.so
     [[ ! -f $staged || -n $(find "$build"/{tools,plugins} "$1"/{tools,plugins} -type f -executable -newer "$staged") ]] || return 0
@@ -19,7 +16,7 @@ build_sanitized() {
         cp -a "$1/stage" "$build/"
         [[ ! -d $1/tests ]] || cp -au "$1/tests" "$build/"
     fi
-    "${enter[@]}" /src/tools/sandbox/host/stage-sanitized "$sanitize"
+    in_build /src/tools/sandbox/host/stage-sanitized "$sanitize"
 }
 
 use_sanitized_build() {
