@@ -5,6 +5,7 @@ load helpers
 load cluster_helpers
 
 @test "under auth/slurm, users enrol from a login host and nodes reach the controller" {
+    [[ -e $(scontrol show config | sed -n 's/^PluginDir *= //p')/auth_slurm.so ]] || skip "this Slurm was built without libjwt"
     on node1 systemctl stop slurmd
     systemctl stop slurmd slurmctld slurmdbd
     for host in burro node1 login; do on $host systemctl stop munge; done

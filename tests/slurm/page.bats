@@ -1,4 +1,5 @@
 # sandbox: --suite trixie
+# only for the suite's own Slurm, since only trixie's root has Chromium and Prometheus
 # The page as a reader uses it, in Chromium through WebDriver.
 
 load helpers

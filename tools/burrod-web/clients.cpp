@@ -41,7 +41,12 @@ bool is_shut_down(const Fd& socket) {
 } // namespace
 
 void Clients::drop(std::list<Client>::iterator client) {
-    ::shutdown(client->socket.get(), SHUT_RDWR);
+    if (!is_shut_down(client->socket)) {
+        // Closed without a reset, a connection whose window is full would linger in the kernel for a minute.
+        const linger reset{.l_onoff = 1, .l_linger = 0};
+        ::setsockopt(client->socket.get(), SOL_SOCKET, SO_LINGER, &reset, sizeof reset);
+        ::shutdown(client->socket.get(), SHUT_RDWR);
+    }
     m_clients.erase(client);
 }
 
