@@ -43,7 +43,8 @@ void explain_dependencies(const QueuedJob& job, const PoolState* pool_state, Exp
     std::string list = job.dependency;
     std::ranges::replace(list, '?', ',');
     std::string hopeless;
-    for (const auto& item : split_list(list) | std::views::take(most_named)) {
+    const auto items = split_list(list);
+    for (const auto& item : items | std::views::take(most_named)) {
         const auto parts = split(item, ':');
         if (parts.size() < 2 || !conditions.contains(parts[0])) {
             out.details.push_back(item.starts_with("singleton")

@@ -26,6 +26,13 @@ field() {
     scontrol -o show job "$1" | grep -oP "(^| )$2=\K\S*" | head -n 1
 }
 
+# Usage: job_cgroup JOB   Only with --vm. Slurm 26.05 names the folder by the job's SLUID.
+job_cgroup() {
+    local scope=(/sys/fs/cgroup/system.slice/*slurmstepd.scope) sluid=''
+    [[ -d ${scope[0]}/job_$1 ]] || sluid=$(field "$1" SLUID)
+    echo "${scope[0]}/${sluid:-job_$1}"
+}
+
 # Usage: state JOB   Prints squeue's short state, of a finished job too.
 state() {
     squeue -h -t all -j "$1" -o %t

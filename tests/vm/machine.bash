@@ -81,4 +81,3 @@ has_mail() {
 card_of() { burroctl card list --json | jq -r ".[] | select(.job == $1) | .card"; }
 has_card() { [[ $(card_of "$1") == "$2" ]]; }
 job_named() { squeue -h -t R -n "$1" -o %i | grep .; }
-job_cgroup() { echo /sys/fs/cgroup/system.slice/*slurmstepd.scope/"job_$1"; }

@@ -5,10 +5,9 @@ load ../slurm/helpers
 
 teardown() { empty_queue; }
 
-cgroup() { echo /sys/fs/cgroup/system.slice/*slurmstepd.scope/job_"$1"; }
-used() { awk '/^usage_usec/ { print $2 }' "$(cgroup "$1")/cpu.stat"; }
+used() { awk '/^usage_usec/ { print $2 }' "$(job_cgroup "$1")/cpu.stat"; }
 has_used() { (($(used "$1") >= $2)); }
-weighs() { (($(<"$(cgroup "$1")/cpu.weight") >= $2 && $(<"$(cgroup "$1")/cpu.weight") <= $3)); }
+weighs() { (($(<"$(job_cgroup "$1")/cpu.weight") >= $2 && $(<"$(job_cgroup "$1")/cpu.weight") <= $3)); }
 limit_is() { [[ $(field "$1" TimeLimit) == "$2" ]]; }
 
 # Usage: busy USER THREADS SBATCH_OPTION...   Prints the id of a job that has begun to compute.
@@ -22,7 +21,7 @@ busy() {
 # Usage: spread JOB   Binds its two busy processes to a CPU each.
 spread() {
     local cpu=0 process
-    for process in $(sort -n "$(cgroup "$1")"/step_batch/user/task_0/cgroup.procs | tail -n 2); do
+    for process in $(sort -n "$(job_cgroup "$1")"/step_batch/user/task_0/cgroup.procs | tail -n 2); do
         taskset -pc $((cpu++)) "$process" >/dev/null
     done
 }
@@ -37,7 +36,7 @@ gets_share() {
     patience=200 eventually has_used "$1" $((ours + 8000000))
     ours=$(($(used "$1") - ours)) theirs=$(($(used "$2") - theirs))
     share=$((100 * ours / (ours + theirs)))
-    echo "# share: $share%, against a weight of $(<"$(cgroup "$2")/cpu.weight")" >&3
+    echo "# share: $share%, against a weight of $(<"$(job_cgroup "$2")/cpu.weight")" >&3
     ((share >= $3 && share <= $4))
 }
 

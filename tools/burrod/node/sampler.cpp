@@ -109,7 +109,7 @@ void Sampler::read_freezer(Followed& followed) {
 }
 
 void Sampler::handle_events() {
-    std::array<char, 16384> buffer;
+    std::array<char, 16384> buffer{};
     const auto size = ::read(m_inotify.get(), buffer.data(), buffer.size());
     inotify_event event{};
     for (std::size_t at = 0; std::cmp_less(at, size); at += sizeof event + event.len) {
