@@ -61,7 +61,8 @@ NodeUsage row_of(const NodeUsage& allocation, const Measurement& part, const Job
     if (part.stage == Stage::lost && (row.cpu_time || row.peak_memory)) {
         row.measured_time = usage.running_time;
     } else if (part.stage == Stage::ended && run.nodes_given_back.contains(allocation.name)) {
-        row.held_time = usage.running_time;
+        // Without cgroups, a node does not know how long it was held.
+        row.held_time = usage.running_time.value_or(run.nodes_given_back.at(allocation.name));
     }
     return row;
 }

@@ -33,8 +33,10 @@ std::vector<accounting::JobRecord> whole_runs(std::vector<accounting::JobRecord>
         if (!runs.empty() && runs.back().id == record.id && runs.back().state == JobState::resizing) {
             const auto& before = runs.back();
             record.start = before.start;
-            const auto all = expand_hosts(before.nodes);
-            record.nodes_given_back = {all.begin(), all.end()};
+            record.nodes_given_back = before.nodes_given_back;
+            for (const auto& node : expand_hosts(before.nodes)) {
+                record.nodes_given_back.try_emplace(node, before.running_time);
+            }
             for (const auto& kept : expand_hosts(record.nodes)) {
                 record.nodes_given_back.erase(kept);
             }

@@ -49,9 +49,6 @@ void set_times(JobRecord& record, const slurm_job_info_t& job) {
         return;
     }
     record.start = Timestamp{Seconds{job.start_time}};
-    if (job.resize_time != 0) {
-        record.resized = Timestamp{Seconds{job.resize_time}};
-    }
     if (state > JOB_SUSPENDED) {
         record.end = Timestamp{Seconds{job.end_time}};
     }

@@ -5,7 +5,7 @@
 #include "burro/base/units.hpp"
 #include "burro/efficiency/usage.hpp"
 
-#include <set>
+#include <map>
 
 // What Slurm's accounting holds about one run of a job, as plain values.
 namespace burro::accounting {
@@ -49,7 +49,8 @@ struct JobRecord {
     std::string account;
     std::string partition;
     std::string nodes;
-    std::set<std::string> nodes_given_back; ///< Of those, the ones that it ended without. Only whole_runs tells.
+    /// Of those, the ones that it ended without, and how long it ran on each. Only whole_runs tells.
+    std::map<std::string, Seconds> nodes_given_back;
     JobState state = JobState::unknown;
     int wait_status = 0;
     std::optional<Uid> canceller; ///< Only slurmdbd tells.
@@ -59,8 +60,7 @@ struct JobRecord {
     std::optional<Timestamp> eligible; ///< When it was neither held nor deferred nor dependent any more.
     std::optional<Timestamp> start;
     std::optional<Timestamp> end;
-    std::optional<Timestamp> resized; ///< When it last lost or gave back a node. Only slurmctld tells.
-    Seconds running_time{};           ///< Without suspension.
+    Seconds running_time{}; ///< Without suspension.
     Seconds suspended_time{};
     std::optional<Seconds> time_limit;
 

@@ -1,6 +1,5 @@
 #include "waited_runs.hpp"
 
-#include "burro/base/hosts.hpp"
 #include "burro/host/log.hpp"
 #include "burro/ipc/paths.hpp"
 #include "burro/measure/node_figures.hpp"
@@ -13,17 +12,12 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// The last measurement, once the run has ended or has given this node back.
+/// The last measurement, once the run has ended.
 std::optional<Measurement> final_measurement(const Run& run) {
     auto measurement = waited_measurement(run, Measurement::Stage::ended);
     for (const auto& job : slurm::load_job_records(run.job)) {
         if (job.is_live() && mismatch(measurement, job)) {
-            if (!job.resized || contains(expand_hosts(job.nodes), place_in_cluster().value_or(job.nodes))) {
-                return std::nullopt;
-            }
-            // The run began here with its first step, but held the node from its start.
-            measurement.began = *job.start;
-            measurement.usage.running_time = *job.resized - *job.start;
+            return std::nullopt;
         }
     }
     return measurement;

@@ -140,6 +140,7 @@ TEST_CASE("the records of a job that lost a node are one run") {
     auto first = ended_on_nodes();
     first.state = JobState::resizing;
     first.end = Timestamp{1050s};
+    first.running_time = 50s;
     auto last = ended_on_nodes();
     last.nodes = "n1";
     last.start = last.submit = Timestamp{1050s};
@@ -147,7 +148,7 @@ TEST_CASE("the records of a job that lost a node are one run") {
     const auto runs = whole_runs({last, first});
     REQUIRE(runs.size() == 1);
     CHECK(runs[0].nodes == "n[1-4]");
-    CHECK(runs[0].nodes_given_back == std::set<std::string>{"n2", "n3", "n4"});
+    CHECK(runs[0].nodes_given_back == std::map<std::string, Seconds>{{"n2", 50s}, {"n3", 50s}, {"n4", 50s}});
     CHECK(runs[0].end == last.end);
     CHECK(plan_part(part_on("n3", 1), runs[0]) == Action::hand_over);
 }
@@ -166,11 +167,14 @@ TEST_CASE("a node that the job gave back counts for as long as it was held") {
     auto early = part_on("n2", 40);
     early.usage.running_time = 20s;
     auto run = ended_on_nodes();
-    run.nodes_given_back = {"n2"};
+    run.nodes_given_back = {{"n2", 21s}};
     const auto usage = join_parts(allocation(2), {{"n1", part_on("n1", 200)}, {"n2", early}}, run);
     CHECK(usage.running_time == 100s);
     CHECK(usage.nodes[1].held_time == 20s);
     CHECK(efficiency(usage).cpu.fraction() == 1.0);
     CHECK(decode_js1(encode_js1(usage)) == usage);
     CHECK_THAT(report_text({ended_on_nodes(), usage}, std::nullopt), !has_text("lack"));
+
+    early.usage.running_time.reset();
+    CHECK(join_parts(allocation(2), {{"n2", early}}, run).nodes[1].held_time == 21s);
 }
