@@ -5,7 +5,8 @@ load helpers
 load cluster_helpers
 
 @test "under auth/slurm, users enrol from a login host and nodes reach the controller" {
-    [[ -e $(scontrol show config | sed -n 's/^PluginDir *= //p')/auth_slurm.so ]] || skip "this Slurm was built without libjwt"
+    plugins=$(scontrol show config | sed -n 's/^PluginDir *= //p')
+    [[ -e $plugins/auth_slurm.so && -e $plugins/serializer_json.so ]] || skip "this Slurm was built without libjwt or json-c"
     on node1 systemctl stop slurmd
     systemctl stop slurmd slurmctld slurmdbd
     for host in burro node1 login; do on $host systemctl stop munge; done
