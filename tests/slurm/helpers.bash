@@ -29,7 +29,7 @@ field() {
 # Usage: job_cgroup JOB   Only with --vm. Slurm 26.05 names the folder by the job's SLUID.
 job_cgroup() {
     local scope=(/sys/fs/cgroup/system.slice/*slurmstepd.scope) sluid=''
-    [[ -d ${scope[0]}/job_$1 ]] || sluid=$(field "$1" SLUID)
+    [[ -d ${scope[0]}/job_$1 ]] || sluid=$(scontrol -d show job "$1" | sed -n 's/^ *SLUID=//p')
     echo "${scope[0]}/${sluid:-job_$1}"
 }
 
