@@ -110,11 +110,15 @@ void set_access(const std::vector<FileChange>& folders, std::string FileChange::
 }
 
 void set_services(const char* verb, const Strings& services) {
-    for (const auto& service : services) {
-        systemctl({verb, "--now", service});
-        if (service == machine_service && or_empty(verb) == "disable") {
-            release_machine();
-        }
+    if (services.empty()) {
+        return;
+    }
+    // All at once, since each call makes systemd read every unit again.
+    Strings arguments{verb, "--now"};
+    arguments.insert(arguments.end(), services.begin(), services.end());
+    systemctl(arguments);
+    if (or_empty(verb) == "disable" && std::ranges::count(services, machine_service) != 0) {
+        release_machine();
     }
 }
 
