@@ -51,6 +51,8 @@ std::vector<accounting::JobRecord> whole_runs(std::vector<accounting::JobRecord>
 }
 
 std::optional<Seconds> mismatch(const Measurement& measurement, const accounting::JobRecord& run) {
+    // A node's clock and the controller's differ a little, and so do the moments at which they learn of an event.
+    constexpr Seconds clock_slack{5};
     // A job that is cancelled as it starts has ended before its node hears of it.
     if (measurement.job != run.id || !run.start || measurement.began + clock_slack < *run.start ||
         (run.end && measurement.began > *run.end + clock_slack)) {

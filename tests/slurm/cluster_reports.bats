@@ -196,7 +196,8 @@ has_sent() {
         until [ -e go.$SLURM_JOB_ID ]; do sleep 0.2; done')
     eventually says 3 field "$job" NumNodes
     touch "/home/member1/go.$job"
-    eventually rows_are "$job" 'has("held_time")' "false false false true"
+    eventually has_summaries "$job"
+    rows_are "$job" 'has("held_time")' "false false false true"
     has "$(prose "$(at login member1 promseff "$job")")" "given back after"
 }
 

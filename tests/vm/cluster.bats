@@ -32,7 +32,8 @@ teardown() { empty_queue; }
         scontrol update JobId=$SLURM_JOB_ID NumNodes=1 >/dev/null; until [ -e done ]; do sleep 2; done')
     eventually says node1 field "$job" NodeList
     touch /home/member1/done
-    eventually rows_are "$job" 'has("held_time")' 'false true'
+    eventually has_summaries "$job"
+    rows_are "$job" 'has("held_time")' 'false true'
     has "$(prose "$(promseff "$job")")" 'given back after'
 }
 

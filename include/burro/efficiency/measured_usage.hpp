@@ -45,9 +45,6 @@ std::optional<Usage> our_summary(const accounting::JobRecord& run);
 /// its last, with the start and the nodes of its first.
 std::vector<accounting::JobRecord> whole_runs(std::vector<accounting::JobRecord> records);
 
-/// A node's clock and the controller's differ a little, and so do the moments at which they learn of an event.
-inline constexpr Seconds clock_slack{5};
-
 /// How far apart the two began; nothing if the measurement cannot be of this run. Among the runs of a requeued job,
 /// the nearest is the right one.
 std::optional<Seconds> mismatch(const Measurement& measurement, const accounting::JobRecord& run);

@@ -21,6 +21,20 @@ constexpr auto silence = 3min;
 /// Covers KillWait and Slurm's wait for steps that will not die. A part that comes later is still added.
 constexpr auto longest_ending = 2min;
 
+/// A job may have given a node back before its allocation was noted.
+std::vector<NodeUsage> with_all_nodes(const std::vector<NodeUsage>& noted, const JobRecord& run) {
+    auto nodes = slurm::nodes_of(run);
+    auto next = noted.begin();
+    for (auto& node : nodes) {
+        if (const auto found = std::ranges::find(next, noted.end(), node.name, &NodeUsage::name);
+            found != noted.end()) {
+            node = *found;
+            next = found + 1;
+        }
+    }
+    return nodes;
+}
+
 } // namespace
 
 void MultiNodeSummaries::add(const std::vector<Measurement>& parts) {
@@ -119,7 +133,7 @@ bool MultiNodeSummaries::summarise(const JobRecord& run, const PartsOfJob& job,
         part.stage = part.stage == Stage::open ? Stage::lost : part.stage;
     }
     const auto noted = job.allocations.find(run.start.value());
-    auto allocation = noted != job.allocations.end() ? noted->second : slurm::allocation_of(run);
+    auto allocation = noted != job.allocations.end() ? with_all_nodes(noted->second, run) : slurm::allocation_of(run);
     const auto plan = plan_joint_summary(join_parts(std::move(allocation), parts, run), run);
     if (plan.action == SummaryPlan::Action::write) {
         writer.write(run, plan.comment);
