@@ -1,4 +1,5 @@
 # sandbox: --bind /opt/burro-clients --suite bookworm
+# needs this suite's Snakemake
 # Each recipe of docs/recipes.md, with the real clients. Those that Debian lacks are installed with:
 #   micromamba create -y -p /opt/burro-clients -c conda-forge submitit dask-jobqueue parsl jupyter_server
 

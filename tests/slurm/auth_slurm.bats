@@ -6,7 +6,8 @@ load cluster_helpers
 
 @test "under auth/slurm, users enrol from a login host and nodes reach the controller" {
     plugins=$(scontrol show config | sed -n 's/^PluginDir *= //p')
-    [[ -e $plugins/auth_slurm.so && -e $plugins/serializer_json.so ]] || skip "this Slurm was built without libjwt or json-c"
+    [[ $plugins == /usr/lib/* || (-e $plugins/auth_slurm.so && -e $plugins/serializer_json.so) ]] ||
+        skip "this Slurm is not Debian's, and was built without libjwt or json-c"
     on node1 systemctl stop slurmd
     systemctl stop slurmd slurmctld slurmdbd
     for host in burro node1 login; do on $host systemctl stop munge; done

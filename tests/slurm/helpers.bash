@@ -33,6 +33,11 @@ job_cgroup() {
     echo "${scope[0]}/${sluid:-job_$1}"
 }
 
+# Usage: cpu_microseconds JOB   Only with --vm.
+cpu_microseconds() {
+    awk '/^usage_usec/ { print $2 }' "$(job_cgroup "$1")/cpu.stat"
+}
+
 # Usage: state JOB   Prints squeue's short state, of a finished job too.
 state() {
     squeue -h -t all -j "$1" -o %t

@@ -1,5 +1,5 @@
 # sandbox: --suite trixie
-# only for the suite's own Slurm, since only trixie's root has Chromium and Prometheus
+# needs this suite's Chromium
 # The page as a reader uses it, in Chromium through WebDriver.
 
 load helpers

@@ -1,6 +1,6 @@
 # sandbox: --suite trixie
-# only for the suite's own Slurm, since only trixie's root has Chromium and Prometheus
-# The page in Chromium, and the metrics in Prometheus. Stand-ins give the jobs' figures; tests/vm/web.bats has real ones.
+# needs this suite's Chromium and Prometheus
+# The page in Chromium, and the metrics in Prometheus. Stand-ins give the jobs' figures; tests/vm/node.bats has real ones.
 # shellcheck disable=SC2016,SC2154  # the job's name is not for this shell, and setup_file exports the jobs
 
 load helpers

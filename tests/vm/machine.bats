@@ -263,11 +263,10 @@ teardown() {
     has "$output" "is not running in 'interactive'"
     eventually shows hog 'RED CARD'
 
-    used() { awk '/^usage_usec/ { print $2 }' "$(job_cgroup "$1")/cpu.stat"; }
-    before=("$(used "$job")" "$(used "$rival")")
+    before=("$(cpu_microseconds "$job")" "$(cpu_microseconds "$rival")")
     systemctl restart burro-machine
     sleep 5
-    after=("$(used "$job")" "$(used "$rival")")
+    after=("$(cpu_microseconds "$job")" "$(cpu_microseconds "$rival")")
     echo "carded: $((after[0] - before[0])) us, rival: $((after[1] - before[1])) us"
     ((10 * (after[0] - before[0]) < after[1] - before[1]))
     has_card "$job" red

@@ -1,9 +1,10 @@
 # sandbox: --vm --suite trixie
-# Enforcement, summaries, GPUs and privacy, on real cgroups.
+# Enforcement, summaries, GPUs, rseff, the page and privacy, on real cgroups. They share a file to share a boot.
 # shellcheck disable=SC2016  # jobs expand their own variables
 
 load ../slurm/helpers
 load ../slurm/report_helpers
+load ../slurm/view_helpers
 
 setup_file() {
     install /build/tests/support/workload /usr/local/bin/
@@ -17,6 +18,11 @@ teardown() {
 
 spool_holds() {
     (($(find /var/lib/burro/node/spool -name '[0-9]*' | wc -l) == $1))
+}
+
+# Usage: metric_between SERIES LOW HIGH
+metric_between() {
+    between "$(scrape | awk -v series="$1" '$1 == series { print $2 }')" "$2" "$3"
 }
 
 # Usage: await_measure JOB [SECONDS]
@@ -123,6 +129,38 @@ await_measure() {
     submit member1 -p interactive -n 2 --wrap 'workload truth burn 3600 & workload truth burn 3600'
     eventually figure_between "$job" .core_wait_seconds 3 1e9
     has "$(promseff "$job")" 'Waiting for cores:'
+}
+
+@test "rseff has a job's figures from its cgroup while it runs, while it is suspended, and after it is killed" {
+    job=$(submit member1 --mem 200M --wrap 'sha1sum /dev/zero & wait')
+    measured() {
+        as member1 rseff --json --format +source "$job" | jq -e --arg state "$1" \
+            '.[0] | .State == $state and .CPUEff > 10 and .MemEff > 0 and .Source == "cgroup"'
+    }
+    eventually measured RUNNING
+    scontrol suspend "$job"
+    eventually measured SUSPENDED
+    scontrol resume "$job"
+    scancel "$job"
+    eventually measured CANCELLED
+}
+
+@test "a job's memory, its card and its viewer reach a server that has no privilege" {
+    serve_all
+    job=$(submit member1 -p interactive --mem=300M --wrap 'head -c 30M /dev/zero >/dev/shm/held; workload truth hold 100 sleep 600')
+    eventually metric_between "cgroup_memory_rss_bytes{jobid=\"$job\"}" '100 * 1048576' '110 * 1048576'
+    metric_between "cgroup_memory_shmem_bytes{jobid=\"$job\"}" '30 * 1048576' '31 * 1048576'
+    metric_between "cgroup_memory_total_bytes{jobid=\"$job\"}" 314572800 314572800
+    metric_between "cgroup_cpu_total_seconds{jobid=\"$job\"}" 0.01 60
+    between "$(status_of guest1 '.pools[0].running[0].efficiency.memory')" 43 48
+
+    burroctl card red "$job"
+    eventually says red page_of guest1 '.running[0].card'
+    eventually metric_between 'burro_cards_given_total{colour="red"}' 1 1
+    has "$(as guest1 curl -si http://127.0.0.1:9310/state.json)" "Burro-Viewer: $(id -u guest1)"
+    (($(ps -o uid= -p "$(systemctl show -P MainPID burrod-web)") > 60000))
+    run as guest1 find /run/burro* /var/lib/burro -name "${job}[.-]*" -o -name "$job"
+    [[ $output != */"$job"* ]]
 }
 
 @test "PrivateData hides a running job from all but its owner and operators" {

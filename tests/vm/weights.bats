@@ -5,8 +5,7 @@ load ../slurm/helpers
 
 teardown() { empty_queue; }
 
-used() { awk '/^usage_usec/ { print $2 }' "$(job_cgroup "$1")/cpu.stat"; }
-has_used() { (($(used "$1") >= $2)); }
+has_used() { (($(cpu_microseconds "$1") >= $2)); }
 weighs() { (($(<"$(job_cgroup "$1")/cpu.weight") >= $2 && $(<"$(job_cgroup "$1")/cpu.weight") <= $3)); }
 limit_is() { [[ $(field "$1" TimeLimit) == "$2" ]]; }
 
@@ -32,9 +31,9 @@ gets_share() {
     local ours theirs share
     spread "$1"
     spread "$2"
-    ours=$(used "$1") theirs=$(used "$2")
+    ours=$(cpu_microseconds "$1") theirs=$(cpu_microseconds "$2")
     patience=200 eventually has_used "$1" $((ours + 8000000))
-    ours=$(($(used "$1") - ours)) theirs=$(($(used "$2") - theirs))
+    ours=$(($(cpu_microseconds "$1") - ours)) theirs=$(($(cpu_microseconds "$2") - theirs))
     share=$((100 * ours / (ours + theirs)))
     echo "# share: $share%, against a weight of $(<"$(job_cgroup "$2")/cpu.weight")" >&3
     ((share >= $3 && share <= $4))
@@ -61,7 +60,7 @@ gets_share() {
     patience=200 eventually has_used "$external" 1000000
     member=$(busy member1 2 -n 2 -t 30)
     eventually limit_is "$external" 00:31:00
-    patience=200 eventually has_used "$member" $(($(used "$member") + 8000000))
+    patience=200 eventually has_used "$member" $(($(cpu_microseconds "$member") + 8000000))
     eventually weighs "$external" 556 600
 }
 
