@@ -18,6 +18,7 @@ scheduling() {
 @test "apply leaves partitions, limits and scheduling as they are" {
     before=$(scheduling)
     burroctl init --profile reports
+    says "What users will notice" burroctl plan
     burroctl apply --yes
     eventually nodes_are_up
     same "$(scheduling)" "$before"

@@ -42,11 +42,9 @@ void check_consent(const Plan& plan, const ApplyOptions& options) {
         return;
     }
     if (::isatty(STDIN_FILENO) == 0 || options.json) {
-        throw Error(
-            "nothing was changed, because this would change things outside the pool too. `burroctl plan` lists them "
-            "first; add --yes to agree");
+        throw Error("nothing was changed. `burroctl plan` begins with what users would notice; add --yes to agree");
     }
-    fmt::print(stderr, "\nThis also changes things outside the pool, as listed first. Go on? [y/N] ");
+    fmt::print(stderr, "\nUsers will notice the changes that are listed first. Go on? [y/N] ");
     std::string answer;
     std::getline(std::cin, answer);
     if (!contains({"y", "yes"}, lower(trim(answer)))) {

@@ -103,8 +103,8 @@ std::string describe(const Plan& plan, bool with_diffs) {
         files.push_back(fmt::format("{:<6} the files that exempt these uids from the login limits: {}", action,
                                     fmt::join(uids, " ")));
     }
-    return section("What changes outside the pool", plan.outside) + section("Conflicts", plan.conflicts) +
-           section("Notes", note_lines(plan)) +
+    return section(plan.has_pools ? "What changes outside the pool" : "What users will notice", plan.outside) +
+           section("Conflicts", plan.conflicts) + section("Notes", note_lines(plan)) +
            section("First, because Slurm has no accounting yet", bootstrap_lines(plan)) + section("Files", files) +
            section("Folders", access_lines(plan)) + section("QOS and accounts", accounting_lines(plan)) +
            section("Users", plan.enrolments) + section("Daemons", daemon_lines(plan)) + (diffs.empty() ? "" : "\n") +

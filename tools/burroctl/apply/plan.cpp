@@ -273,6 +273,7 @@ Plan plan_apply(const Path& policy_file) {
                !plan.bootstrap && controller_has_other_nodes(cluster) ? slurm_config::Reload::restart
                                                                       : slurm_config::Reload::none);
     if (!plan.files.empty()) {
+        plan.has_pools = !cluster.pools.empty();
         plan.outside = plan_outside(plan, cluster, slurm_conf, texts, people);
         if (const auto applied = cluster_for_reports(); applied && is_active("slurmctld")) {
             std::ranges::move(slurm_config::stranded_by_limits(*applied, cluster, slurm::load_queue(*applied), now()),

@@ -29,6 +29,7 @@ struct Plan {
     slurm_config::AccountingChanges gpu_limits;
     std::vector<Strings> removals; ///< Arguments of sacctmgr, which guards against removing what is in use.
 
+    bool has_pools = false;
     Strings outside; ///< What changes outside the pools, to which the admin must agree.
     Strings conflicts;
     Strings notes;
