@@ -1,4 +1,5 @@
 # sandbox:
+# one suite is enough
 # shellcheck disable=SC2154  # bats sets $stderr
 
 load helpers

@@ -1,4 +1,5 @@
 # sandbox: --profile open-project
+# one suite is enough
 # kill -9 of each daemon at the worst moment, and a reboot: no job is harmed, no limit lifted and no summary lost.
 
 load helpers

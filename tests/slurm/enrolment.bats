@@ -1,4 +1,5 @@
 # sandbox: --profile open-project
+# one suite is enough
 # Who is what, and what holds when a part is broken.
 
 load helpers

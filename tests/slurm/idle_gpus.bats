@@ -1,4 +1,5 @@
 # sandbox:
+# one suite is enough
 # gpu.idle_after, with a stand-in for NVML.
 
 load helpers

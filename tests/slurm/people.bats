@@ -1,4 +1,5 @@
 # sandbox:
+# one suite is enough
 # The policy's limits, blocks and exceptions for users, and users who have two names or none.
 
 load helpers

@@ -1,4 +1,5 @@
 # sandbox: --policy etc/examples/pools.yaml
+# one suite is enough
 # Two open-project pools and an ordinary partition, on four nodes, from a login host.
 
 load helpers

@@ -1,4 +1,5 @@
 # sandbox: --sharing timeslice
+# one suite is enough
 # A session whose job the gang scheduler suspends.
 # shellcheck disable=SC2016  # the variables are for the shell under test
 

@@ -1,4 +1,5 @@
 # sandbox: --policy etc/examples/das4.yaml
+# one suite is enough
 
 load helpers
 

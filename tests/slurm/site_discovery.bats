@@ -1,4 +1,5 @@
 # sandbox: --policy etc/examples/discovery.yaml
+# one suite is enough
 
 load helpers
 

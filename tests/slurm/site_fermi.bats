@@ -1,4 +1,5 @@
 # sandbox: --policy etc/examples/fermi.yaml
+# one suite is enough
 
 load helpers
 

@@ -1,4 +1,5 @@
 # sandbox: --policy etc/examples/htcc.yaml
+# one suite is enough
 # Quotas need a real filesystem, and are tested in tests/vm.
 
 load helpers

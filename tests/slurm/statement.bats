@@ -1,4 +1,5 @@
 # sandbox:
+# one suite is enough
 # burroctl statement, over jobs that really ran.
 
 load helpers

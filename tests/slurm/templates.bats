@@ -1,4 +1,5 @@
 # sandbox: --bare
+# one suite is enough
 # Slurm's files as configuration management writes them.
 
 load helpers

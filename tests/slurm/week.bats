@@ -1,4 +1,5 @@
 # sandbox: --sharing weighted
+# one suite is enough
 # What researchers do in an ordinary week, and what they are told.
 # shellcheck disable=SC2016  # the variables are for the jobs
 
