@@ -117,7 +117,7 @@ void set_services(const char* verb, const Strings& services) {
     Strings arguments{verb, "--now"};
     arguments.insert(arguments.end(), services.begin(), services.end());
     systemctl(arguments);
-    if (or_empty(verb) == "disable" && std::ranges::count(services, machine_service) != 0) {
+    if (or_empty(verb) == "disable" && contains(services, machine_service)) {
         release_machine();
     }
 }
