@@ -16,8 +16,7 @@ load cluster_helpers
     printf '%s\n' AuthType=auth/slurm CredType=cred/slurm >>/etc/slurm/slurm.conf
     echo AuthType=auth/slurm >>/etc/slurm/slurmdbd.conf
     install -d -o slurm /run/slurm{,ctld,dbd}
-    systemctl start slurmdbd
-    eventually sacctmgr show cluster
+    start_slurmdbd
     systemctl start slurmctld slurmd
     on node1 systemctl start slurmd
     eventually nodes_are_up

@@ -101,4 +101,5 @@ verdict_of() {
     systemctl stop burrod-node
     [[ ! -e /run/burrod-node/tasks.json ]]
     systemctl start burrod-node
+    eventually test -e /run/burrod-node/tasks.json
 }

@@ -75,17 +75,10 @@ crash() {
 recover() {
     systemctl start munge mariadb burrod-node burrod-control
     eventually mariadb -e 'SELECT 1'
-    systemctl start slurmdbd
-    eventually accounting_works
+    start_slurmdbd
     systemctl start slurmctld slurmd
     eventually sinfo
     eventually test -S /run/burrod-control/socket
-}
-
-# slurmdbd may end when it has lost MariaDB.
-accounting_works() {
-    systemctl start slurmdbd
-    [[ $(sacctmgr -nP show cluster format=cluster) == burro ]]
 }
 
 # Usage: database_has CONDITION   Prints the id of each of MariaDB's connections that meets it; fails without any.

@@ -180,6 +180,15 @@ nodes_are_up() {
     states=$(sinfo -h -N -o %t) && [[ $states != *unk* && $states != *\** ]]
 }
 
+# slurmdbd may end when it has lost MariaDB, so each try starts it.
+accounting_works() {
+    systemctl start slurmdbd
+    [[ $(sacctmgr -nP show cluster format=cluster) == *burro* ]]
+}
+
+# systemctl returns before slurmdbd listens.
+start_slurmdbd() { eventually accounting_works; }
+
 # Restarts Slurm on every host, to read files that a test has changed.
 restart_slurm() {
     local host

@@ -72,7 +72,7 @@ subjects() {
     systemctl stop slurmdbd
     job=$(submit member1 --mail-type=END --wrap true)
     eventually has_mail member1 'Figures from'
-    systemctl start slurmdbd
+    start_slurmdbd
     same "$(row "$(mail_to member1)" State) $(row "$(mail_to member1)" 'User-CPU Efficiency')" 'COMPLETED '
 }
 

@@ -86,6 +86,7 @@ setup_file() {
     build_for_another_release spank_burro.so 1
     has "$(as member1 srun -p main -t 5 true 2>&1)" spank
     systemctl restart slurmd
+    eventually scontrol show slurmd
     same "$(as member1 srun -Q -p main -t 5 true 2>&1)" ""
 }
 

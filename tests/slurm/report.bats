@@ -141,9 +141,8 @@ State,Time Efficiency,Figures from"
     systemctl stop slurmdbd
     run promseff 999999
     waiting=$(figure "$job" .state)
-    systemctl start slurmdbd
+    start_slurmdbd
     same "$status $waiting" '4 PENDING'
-    eventually sacct
 }
 
 @test "the policy gives the help address, and can turn the report off" {

@@ -22,7 +22,9 @@ set_private_data() {
     sed -i '/^PrivateData=/d' /etc/slurm/slurm.conf /etc/slurm/slurmdbd.conf
     echo "PrivateData=$1" >>/etc/slurm/slurm.conf
     echo PrivateData=jobs >>/etc/slurm/slurmdbd.conf
-    systemctl restart slurmdbd slurmctld
+    systemctl stop slurmdbd
+    start_slurmdbd
+    systemctl restart slurmctld
     eventually sinfo
 }
 
