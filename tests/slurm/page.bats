@@ -4,31 +4,20 @@
 
 load helpers
 load view_helpers
+load browser_helpers
 
-# Usage: webdriver PATH [JSON]
-webdriver() { curl -sS --max-time 120 "http://127.0.0.1:9515/session$session$1" -d "${2:-"{}"}" | jq -r .value; }
-script() { webdriver /execute/sync "$(jq -n --arg script "$1" '{script: $script, args: []}')"; }
-text_of() { script "return document.querySelector('$1').innerText"; }
 filter_by() { script "filter.value = '$1'; filter.dispatchEvent(new Event('input'))"; }
 
 setup_file() {
     use_stand_in_gpus
     serve_all
     as member1 chromedriver --port=9515 >/tmp/chromedriver.log 2>&1 3>&- &
-    eventually curl -fsS http://127.0.0.1:9515/status
-    export session=''
-    session=/$(webdriver '' '{"capabilities": {"alwaysMatch": {"goog:chromeOptions": {"args":
-        ["--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage", "--disable-background-networking"]}}}}' |
-        jq -r .sessionId)
+    open_browser
 }
 
-teardown_file() { curl -sS -X DELETE "http://127.0.0.1:9515/session$session" && curl -sS http://127.0.0.1:9515/shutdown; }
+teardown_file() { close_browser; }
 
-setup() {
-    webdriver /url '{"url": "about:blank"}'
-    webdriver /url '{"url": "http://127.0.0.1:9310/"}'
-    eventually says Updated text_of '#pulse'
-}
+setup() { open_page; }
 
 teardown() {
     text_of body

@@ -5,6 +5,7 @@
 load ../slurm/helpers
 load ../slurm/report_helpers
 load ../slurm/view_helpers
+load ../slurm/browser_helpers
 
 setup_file() {
     install /build/tests/support/workload /usr/local/bin/
@@ -70,7 +71,7 @@ await_measure() {
     scancel "$job" "$noted"
     eventually spool_holds 3
     systemctl restart burrod-node
-    systemctl start slurmdbd
+    start_slurmdbd
     patience=120 eventually has_summaries "$job" 2
     same "$(for run in $(comments "$job"); do unpack "$run"; done | jq '.nodes.burro.used_memory / 1048576 / 100 | round' | xargs)" '1 2'
     eventually spool_holds 0
@@ -161,6 +162,24 @@ await_measure() {
     (($(ps -o uid= -p "$(systemctl show -P MainPID burrod-web)") > 60000))
     run as guest1 find /run/burro* /var/lib/burro -name "${job}[.-]*" -o -name "$job"
     [[ $output != */"$job"* ]]
+}
+
+@test "through ssh -L, a browser follows a job's real use, and knows whose job it is" {
+    command -v chromedriver || skip "this suite has no Chromium"
+    systemctl is-active burrod-web || serve_all
+    as member1 ssh -L 9515:localhost:9515 desk \
+        'ssh -fN -L 9310:localhost:9310 burro && chromedriver --port=9515' >/tmp/desk.log 2>&1 3>&- &
+    open_browser
+    open_page
+    job=$(submit member1 --mem=300M --wrap 'workload truth hold 100 await grow hold 100 sleep 600')
+    shown() { between "$(text_of "#job-$job.mine .$1 .figure" | tr -d %)" "$2" "$3"; }
+    eventually shown memory 33 38
+    as member1 touch grow
+    eventually shown memory 66 72
+    eventually shown cpu 0 5
+    scancel "$job"
+    eventually says 'No job is running' text_of '#running'
+    close_browser
 }
 
 @test "PrivateData hides a running job from all but its owner and operators" {
