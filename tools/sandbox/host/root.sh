@@ -4,7 +4,8 @@
 # Prints the packages of SUITE, one a line.
 suite_packages() {
     local suite=$1
-    sed 's/#.*//' "$sandbox_dir/packages" | tr -s ' \n' '\n' | sed -n "s/^$suite://; ${vm:+s/^vm://;} /^[^:]\+\$/p" | sort -u
+    sed 's/#.*//' "$sandbox_dir/packages" | tr -s ' \n' '\n' |
+        sed -n "${tests:+s/^tests://;} s/^$suite://; ${vm:+s/^vm://;} /^[^:]\+\$/p" | sort -u
 }
 
 # Runs a command in ROOT with private mounts. It keeps the host's network, to download packages.
