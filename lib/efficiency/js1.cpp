@@ -13,7 +13,7 @@
 namespace burro {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
 constexpr std::string_view prefix = "JS1:";
 constexpr int format_version = 1;
@@ -21,42 +21,43 @@ constexpr int format_version = 1;
 constexpr double largest_figure = 0x1p62;
 
 template <typename Owner, typename Figure>
-struct Key {
+struct SummaryKey {
     std::string_view name;
     std::optional<Figure> Owner::* figure;
 };
 
-constexpr std::array<Key<Usage, FractionalSeconds>, 2> job_times{
+constexpr std::array<SummaryKey<Usage, FractionalSeconds>, 2> job_times{
     {{"total_time", &Usage::running_time}, {"suspended_time", &Usage::suspended_time}}};
-constexpr std::array<Key<NodeUsage, FractionalSeconds>, 6> node_times{{{"total_time", &NodeUsage::cpu_time},
-                                                                       {"user_time", &NodeUsage::user_time},
-                                                                       {"system_time", &NodeUsage::system_time},
-                                                                       {"core_wait", &NodeUsage::core_wait},
-                                                                       {"measured_time", &NodeUsage::measured_time},
-                                                                       {"held_time", &NodeUsage::held_time}}};
-constexpr std::array<Key<NodeUsage, Bytes>, 3> node_sizes{{{"total_memory", &NodeUsage::allocated_memory},
-                                                           {"used_memory", &NodeUsage::peak_memory},
-                                                           {"memory_bound", &NodeUsage::peak_memory_bound}}};
-constexpr std::array<Key<NodeUsage, unsigned>, 2> node_counts{
+constexpr std::array<SummaryKey<NodeUsage, FractionalSeconds>, 6> node_times{
+    {{"total_time", &NodeUsage::cpu_time},
+     {"user_time", &NodeUsage::user_time},
+     {"system_time", &NodeUsage::system_time},
+     {"core_wait", &NodeUsage::core_wait},
+     {"measured_time", &NodeUsage::measured_time},
+     {"held_time", &NodeUsage::held_time}}};
+constexpr std::array<SummaryKey<NodeUsage, Bytes>, 3> node_sizes{{{"total_memory", &NodeUsage::allocated_memory},
+                                                                  {"used_memory", &NodeUsage::peak_memory},
+                                                                  {"memory_bound", &NodeUsage::peak_memory_bound}}};
+constexpr std::array<SummaryKey<NodeUsage, unsigned>, 2> node_counts{
     {{"cpus", &NodeUsage::cpus}, {"oom_kills", &NodeUsage::oom_kills}}};
 // reportseff fails on "cpus" without "total_time", and on "used_memory" without "total_memory". These stand in.
-constexpr std::array<Key<NodeUsage, unsigned>, 1> lone_counts{{{"lone_cpus", &NodeUsage::cpus}}};
-constexpr std::array<Key<NodeUsage, Bytes>, 2> lone_sizes{
+constexpr std::array<SummaryKey<NodeUsage, unsigned>, 1> lone_counts{{{"lone_cpus", &NodeUsage::cpus}}};
+constexpr std::array<SummaryKey<NodeUsage, Bytes>, 2> lone_sizes{
     {{"lone_used_memory", &NodeUsage::peak_memory}, {"largest_process", &NodeUsage::peak_memory}}};
-constexpr std::array<Key<GpuUsage, Bytes>, 2> gpu_sizes{
+constexpr std::array<SummaryKey<GpuUsage, Bytes>, 2> gpu_sizes{
     {{"gpu_total_memory", &GpuUsage::total_memory}, {"gpu_used_memory", &GpuUsage::peak_memory}}};
-constexpr std::array<Key<GpuUsage, double>, 1> gpu_shares{{{"gpu_utilization", &GpuUsage::utilisation}}};
+constexpr std::array<SummaryKey<GpuUsage, double>, 1> gpu_shares{{{"gpu_utilization", &GpuUsage::utilisation}}};
 
-Json stored(FractionalSeconds time) {
+OrderedJson stored(FractionalSeconds time) {
     return std::round(time.count() * 1000) / 1000;
 }
-Json stored(Bytes size) {
+OrderedJson stored(Bytes size) {
     return size.count;
 }
-Json stored(unsigned count) {
+OrderedJson stored(unsigned count) {
     return count;
 }
-Json stored(double share) {
+OrderedJson stored(double share) {
     return std::round(share * 1000) / 10;
 }
 
@@ -98,9 +99,9 @@ void read_figure(Owner& owner, std::string_view name, double value, const Tables
     (read_table(tables), ...);
 }
 
-Json to_json(const NodeUsage& node, UsageSource source) {
-    Json json = Json::object();
-    const auto put = [&](const std::string& name, const Json& value) {
+OrderedJson to_json(const NodeUsage& node, UsageSource source) {
+    OrderedJson json = OrderedJson::object();
+    const auto put = [&](const std::string& name, const OrderedJson& value) {
         const bool alone = (name == "cpus" && !node.cpu_time) || (name == "used_memory" && !node.allocated_memory);
         const bool of_process = name == "used_memory" && source == UsageSource::slurm;
         json[of_process ? "largest_process" : alone ? "lone_" + name : name] = value;
@@ -108,7 +109,7 @@ Json to_json(const NodeUsage& node, UsageSource source) {
     write_figures(node, put, node_counts, node_times, node_sizes);
     for (const auto& gpu : node.gpus) {
         write_figures(
-            gpu, [&](const std::string& name, const Json& value) { json[name][gpu.minor] = value; }, gpu_sizes,
+            gpu, [&](const std::string& name, const OrderedJson& value) { json[name][gpu.minor] = value; }, gpu_sizes,
             gpu_shares);
     }
     return json;
@@ -148,8 +149,9 @@ public:
     bool string(std::string& text) { return number(parse_number<double>(text).value_or(-1)); }
     bool null() { return number(-1); }
     static bool boolean(bool /*value*/) { return true; }
-    static bool binary(Json::binary_t& /*value*/) { return true; }
-    static bool parse_error(std::size_t /*position*/, const std::string& /*token*/, const Json::exception& /*error*/) {
+    static bool binary(OrderedJson::binary_t& /*value*/) { return true; }
+    static bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
+                            const OrderedJson::exception& /*error*/) {
         return false;
     }
 
@@ -202,7 +204,7 @@ std::string with_null_for_nan(std::string text) {
 } // namespace
 
 std::string encode_js1(const Usage& usage) {
-    Json json{{"burro_format", format_version}, {"nodes", Json::object()}};
+    OrderedJson json{{"burro_format", format_version}, {"nodes", OrderedJson::object()}};
     std::size_t gpus = 0;
     for (const auto& node : usage.nodes) {
         json["nodes"][node.name] = to_json(node, usage.source);
@@ -212,8 +214,8 @@ std::string encode_js1(const Usage& usage) {
     if (usage.source == UsageSource::slurm) {
         json["without_cgroups"] = 1;
     }
-    write_figures(usage, [&](const std::string& name, const Json& value) { json[name] = value; }, job_times);
-    return std::string(prefix) + pack(json.dump(-1, ' ', true, Json::error_handler_t::replace));
+    write_figures(usage, [&](const std::string& name, const OrderedJson& value) { json[name] = value; }, job_times);
+    return std::string(prefix) + pack(json.dump(-1, ' ', true, OrderedJson::error_handler_t::replace));
 }
 
 std::optional<Usage> decode_js1(std::string_view admin_comment) {
@@ -225,7 +227,7 @@ std::optional<Usage> decode_js1(std::string_view admin_comment) {
         return std::nullopt;
     }
     Reader reader;
-    if (!Json::sax_parse(with_null_for_nan(unpack(payload)), &reader)) {
+    if (!OrderedJson::sax_parse(with_null_for_nan(unpack(payload)), &reader)) {
         throw Error("it is not JSON");
     }
     return std::move(reader.usage);

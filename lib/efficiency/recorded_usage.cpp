@@ -9,7 +9,7 @@
 namespace burro::accounting {
 namespace {
 
-using Steps = std::span<const StepRecord>;
+using StepRecords = std::span<const StepRecord>;
 
 /// jobstats stores a summary by job id, so the last run's also lands on the records of a requeued job's earlier runs.
 bool is_another_runs(const Usage& usage, const JobRecord& job) {
@@ -22,7 +22,7 @@ bool has_figures(const StepRecord& step) {
            step.user_time + step.system_time > Seconds{};
 }
 
-void add_cpu_time(NodeUsage& node, const JobRecord& job, Steps steps) {
+void add_cpu_time(NodeUsage& node, const JobRecord& job, StepRecords steps) {
     // A failed node never reports its steps, so the others' sum would be too low.
     if (std::ranges::none_of(steps, has_figures) ||
         (job.state == JobState::node_fail && !std::ranges::all_of(steps, has_figures))) {
@@ -64,7 +64,7 @@ struct Peak {
 };
 
 template <typename Figure>
-std::optional<Peak> peak_of(Steps steps, Figure figure) {
+std::optional<Peak> peak_of(StepRecords steps, Figure figure) {
     std::optional<Peak> peak;
     std::vector<std::pair<Timestamp, double>> changes;
     for (const auto& step : steps) {
@@ -99,7 +99,7 @@ Bytes to_bytes(double amount) {
     return {static_cast<std::uint64_t>(std::min(amount, 0x1p62))};
 }
 
-void add_memory(NodeUsage& node, Steps steps) {
+void add_memory(NodeUsage& node, StepRecords steps) {
     const auto peak = peak_of(steps, memory_of);
     // Slurm records 0 for a step that ended before its first sample.
     if (!peak || peak->likely == 0) {
@@ -113,7 +113,7 @@ void add_memory(NodeUsage& node, Steps steps) {
     }
 }
 
-void add_gpus(NodeUsage& node, unsigned count, Steps steps) {
+void add_gpus(NodeUsage& node, unsigned count, StepRecords steps) {
     const auto busy = peak_of(steps, [](const StepRecord& step) { return step.peak_busy_gpus; });
     const auto memory = peak_of(steps, [](const StepRecord& step) {
         return step.peak_gpu_memory ? std::optional(static_cast<double>(step.peak_gpu_memory->count)) : std::nullopt;

@@ -30,7 +30,7 @@ std::string name_of(const Path& folder) {
     return folder.lexically_relative(mount_point());
 }
 
-std::string text_of(const Path& folder, std::string file) {
+std::string read_cgroup_file(const Path& folder, std::string file) {
     std::string text;
     std::array<char, 4096> line{};
     void* handle = nullptr;
@@ -66,7 +66,7 @@ std::vector<Path> folders_within(const Path& folder, int depth) {
 std::vector<pid_t> ids_within(const Path& folder, const char* file) {
     std::vector<pid_t> ids;
     for (const auto& each : folders_within(folder, 0)) {
-        for (const auto& line : split_list(text_of(each, file), '\n')) {
+        for (const auto& line : split_list(read_cgroup_file(each, file), '\n')) {
             ids.push_back(parse_number<pid_t>(line).value_or(0));
         }
     }
@@ -99,7 +99,7 @@ std::vector<pid_t> Cgroup::threads() const {
 }
 
 std::string Cgroup::text(const std::string& file) const {
-    return text_of(m_path, file);
+    return read_cgroup_file(m_path, file);
 }
 
 std::optional<std::uint64_t> Cgroup::number(const std::string& file, std::string_view key) const {

@@ -40,7 +40,7 @@ constexpr std::array<std::pair<const char*, std::uint32_t Association::*>, 5> jo
      {"MaxJobs", &Association::max_jobs},
      {"MaxSubmitJobs", &Association::max_submit_jobs},
      {"MaxWall", &Association::max_wall_pj}}};
-constexpr std::array<std::pair<const char*, char * Association::*>, 5> resource_limits{
+constexpr std::array<std::pair<const char*, char * Association::*>, 5> association_tres_limits{
     {{"GrpTRES=", &Association::grp_tres},
      {"GrpTRESRunMins=", &Association::grp_tres_run_mins},
      {"MaxTRES=", &Association::max_tres_pj},
@@ -54,7 +54,7 @@ UserLimits limits_of(const Association& association) {
             limits[name] = association.*field;
         }
     }
-    for (const auto& [name, field] : resource_limits) {
+    for (const auto& [name, field] : association_tres_limits) {
         for (const auto& item : split_list(or_empty(association.*field))) {
             const auto parts = split(item, '=');
             if (const auto count = parse_number<std::uint64_t>(parts.back()); count && count < NO_VAL64) {
@@ -76,15 +76,16 @@ public:
         for (const auto& [name, field] : job_limits) {
             record.*field = limits.contains(name) ? static_cast<std::uint32_t>(limits[name]) : NO_VAL;
         }
-        for (std::size_t i = 0; i < resource_limits.size(); ++i) {
-            const std::string_view prefix = resource_limits.at(i).first;
+        for (std::size_t i = 0; i < association_tres_limits.size(); ++i) {
+            const std::string_view prefix = association_tres_limits.at(i).first;
             Strings items;
             for (const auto& [name, limit] : limits) {
                 if (name.starts_with(prefix)) {
                     items.push_back(fmt::format("{}={}", name.substr(prefix.size()), limit));
                 }
             }
-            record.*resource_limits.at(i).second = items.empty() ? nullptr : (m_lists.at(i) = join(items, ",")).data();
+            record.*association_tres_limits.at(i).second =
+                items.empty() ? nullptr : (m_lists.at(i) = join(items, ",")).data();
         }
     }
     LimitRecord(const LimitRecord&) = delete;
@@ -94,7 +95,7 @@ public:
     Association record{};
 
 private:
-    std::array<std::string, resource_limits.size()> m_lists;
+    std::array<std::string, association_tres_limits.size()> m_lists;
 };
 
 /// slurmdbd puts names into SQL as they come.

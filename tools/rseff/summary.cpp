@@ -128,18 +128,18 @@ JobTotals totals_of(const JobRecord& job, const Figures& figures, const accounti
     const auto cpu = weighted(figures.shares.cpu, part);
     // A site that does not track gres/gpu has a job's GPUs only in its summary.
     const double gpus = std::max<double>(job.gpus, figures.shares.gpu.allocated);
-    return {
-        .group = group_of(job, group_by),
-        .state = job.state,
-        .sums = {.jobs = std::max<std::size_t>(job.array_tasks.size(), 1),
-                 .core_seconds = running * job.cpus,
-                 .gpu_seconds = running * gpus,
-                 .wasted_core_seconds = unused(cpu).value_or(0),
-                 .time = weighted(time_efficiency(job.running_time, job.time_limit), has_ended ? part * job.cpus : 0),
-                 .cpu = cpu,
-                 .memory = weighted(figures.shares.memory, running),
-                 .gpu = weighted(figures.shares.gpu, running)},
-        .final_running_time = has_ended ? std::optional(job.running_time) : std::nullopt};
+    return {.group = group_of(job, group_by),
+            .state = job.state,
+            .sums = {.jobs = std::max<std::size_t>(job.array_tasks.size(), 1),
+                     .core_seconds = running * job.cpus,
+                     .gpu_seconds = running * gpus,
+                     .wasted_core_seconds = unused(cpu).value_or(0),
+                     .time = weighted(burro::time_efficiency(job.running_time, job.time_limit),
+                                      has_ended ? part * job.cpus : 0),
+                     .cpu = cpu,
+                     .memory = weighted(figures.shares.memory, running),
+                     .gpu = weighted(figures.shares.gpu, running)},
+            .final_running_time = has_ended ? std::optional(job.running_time) : std::nullopt};
 }
 
 void Summary::add(const ReportedRun& run) {

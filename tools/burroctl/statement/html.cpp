@@ -27,7 +27,7 @@ std::string escaped(std::string_view text) {
     return html;
 }
 
-struct Plot {
+struct Chart {
     std::string_view title;
     std::string_view lower;
     std::string_view upper;
@@ -35,7 +35,7 @@ struct Plot {
 };
 
 /// Each bar is a mean over its interval, so that a last, shorter one is not too low.
-std::string figure(const Statement& statement, const Plot& plot) {
+std::string figure(const Statement& statement, const Chart& plot) {
     constexpr double left = 50;
     constexpr double width = 680;
     constexpr double base = 170;

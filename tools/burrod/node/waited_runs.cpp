@@ -24,7 +24,7 @@ std::optional<Measurement> final_measurement(const Run& run) {
 }
 
 /// The end of a run mostly follows that of its last step. A step stays open for ever if its slurmstepd is killed.
-Instant::duration check_period(const Run& run) {
+Instant::duration pause_between_checks(const Run& run) {
     return run.open_steps > 0 ? 1h : std::min<Instant::duration>((instant() - run.last_read) / 4, 30s);
 }
 
@@ -60,7 +60,7 @@ void WaitedRunKeeper::update(const std::map<Path, Run>& runs) {
     for (const auto& [file, run] : runs) {
         auto& last_check = m_last_checks.try_emplace(file, instant()).first->second;
         const bool has_ended = run.end && run.open_steps == 0;
-        if (last_check == Instant::max() || (!has_ended && instant() - last_check < check_period(run))) {
+        if (last_check == Instant::max() || (!has_ended && instant() - last_check < pause_between_checks(run))) {
             continue;
         }
         last_check = instant();

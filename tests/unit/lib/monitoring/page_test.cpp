@@ -10,10 +10,6 @@ using namespace burro::test;
 
 namespace {
 
-bool says(const std::string& text, std::string_view part) {
-    return text.find(part) != std::string::npos;
-}
-
 JobReading reading(unsigned job, unsigned owner, double ran, double cpu_seconds) {
     return {.job = JobId{job},
             .owner = Uid{owner},
@@ -39,14 +35,14 @@ TEST_CASE("the page shows live shares, and hides what is private") {
                  .get<Readings>());
 
     const auto own = page.json({Uid{11}});
-    CHECK(says(own, R"("cpu":{"now":75,"overall":4,"plot":"4b4b4b4b")"));
-    CHECK(says(own, R"("waiting_count":0)"));
+    CHECK_THAT(own, has_text(R"("cpu":{"now":75,"overall":4,"plot":"4b4b4b4b")"));
+    CHECK_THAT(own, has_text(R"("waiting_count":0)"));
     for (const char* hidden : {"secret", "bob", R"("now":12)", R"("now":90)"}) {
-        CHECK(!says(own, hidden));
-        CHECK(says(page.json({Uid{11}, true}), hidden));
+        CHECK_THAT(own, !has_text(hidden));
+        CHECK_THAT(page.json({Uid{11}, true}), has_text(hidden));
     }
-    CHECK(!says(page.json({}), "mine"));
+    CHECK_THAT(page.json({}), !has_text("mine"));
     queue_view.privacy = {.jobs = false, .nodes = true};
     page.set(queue_view, noon);
-    CHECK(says(page.json({}), R"("node":null)"));
+    CHECK_THAT(page.json({}), has_text(R"("node":null)"));
 }

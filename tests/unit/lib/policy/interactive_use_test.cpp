@@ -3,18 +3,18 @@
 
 using namespace burro;
 using namespace std::chrono_literals;
-using Action = InteractiveUseMonitor::Action;
+using MonitorAction = InteractiveUseMonitor::Action;
 
 namespace {
 
 /// The calls in a stretch of the same conduct, watched every 5 s.
-std::vector<Action> play(InteractiveUseMonitor& monitor, const Policy::Cards& rules, ActivitySample sample,
-                         Seconds length, bool on_screen = false) {
+std::vector<MonitorAction> play(InteractiveUseMonitor& monitor, const Policy::Cards& rules, ActivitySample sample,
+                                Seconds length, bool on_screen = false) {
     sample.span = 5s;
-    std::vector<Action> calls;
+    std::vector<MonitorAction> calls;
     for (; length > 0s; length -= 5s) {
-        if (const Action action = monitor.watch(rules, sample, [&](Seconds) { return on_screen; });
-            action != Action::none) {
+        if (const MonitorAction action = monitor.watch(rules, sample, [&](Seconds) { return on_screen; });
+            action != MonitorAction::none) {
             calls.push_back(action);
         }
     }
@@ -29,7 +29,7 @@ TEST_CASE("cards follow heavy use with nobody at the keyboard") {
     const ActivitySample heavy{.cores = 1};
     SECTION("ten heavy minutes give one yellow card, and no red one by default") {
         CHECK(play(monitor, rules, heavy, 595s).empty());
-        CHECK(play(monitor, rules, heavy, 5h) == std::vector{Action::yellow});
+        CHECK(play(monitor, rules, heavy, 5h) == std::vector{MonitorAction::yellow});
     }
     SECTION("a key or a compiler starts the count again") {
         play(monitor, rules, heavy, 9min);
@@ -53,14 +53,14 @@ TEST_CASE("cards follow heavy use with nobody at the keyboard") {
     }
     SECTION("typing does not lift a red card, and calm does") {
         rules.red_after = 5min;
-        CHECK(play(monitor, rules, heavy, 15min) == std::vector{Action::yellow, Action::red});
+        CHECK(play(monitor, rules, heavy, 15min) == std::vector{MonitorAction::yellow, MonitorAction::red});
         CHECK(play(monitor, rules, {.cores = 1, .typed = true}, 1h).empty());
-        CHECK(play(monitor, rules, {}, 2min) == std::vector{Action::calmed_down});
+        CHECK(play(monitor, rules, {}, 2min) == std::vector{MonitorAction::calmed_down});
     }
     SECTION("an idle GPU gets one reminder for each idle spell") {
         CHECK(play(monitor, rules, {}, 3h).empty());
-        CHECK(play(monitor, rules, {.holds_gpu = true}, 5h) == std::vector{Action::gpu_reminder});
+        CHECK(play(monitor, rules, {.holds_gpu = true}, 5h) == std::vector{MonitorAction::gpu_reminder});
         CHECK(play(monitor, rules, {.cores = 0.1, .holds_gpu = true}, 3h).empty());
-        CHECK(play(monitor, rules, {.holds_gpu = true}, 1h) == std::vector{Action::gpu_reminder});
+        CHECK(play(monitor, rules, {.holds_gpu = true}, 1h) == std::vector{MonitorAction::gpu_reminder});
     }
 }

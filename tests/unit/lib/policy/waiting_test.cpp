@@ -11,10 +11,6 @@ using namespace std::chrono_literals;
 
 namespace {
 
-bool says(const std::string& text, std::string_view part) {
-    return text.find(part) != std::string::npos;
-}
-
 std::string about_last(QueueBuilder& jobs, const std::vector<Reservation>& reservations = {}) {
     for (auto& job : jobs.queue) {
         job.label = std::to_string(raw(job.id));
@@ -53,8 +49,8 @@ TEST_CASE("a wait names what is lacking, who holds it and when there is room") {
                               "of ann (8G). If every job uses all of its time limit, it starts in 2 hours. | There "
                               "is room now for a job with -n 1 --mem=3520M -t 01:00:00.");
     jobs.waiting(external, {.mib = 4000});
-    CHECK(says(about_last(jobs), "1 waiting job ahead of it. First in line is job 3"));
-    CHECK(says(about_last(jobs, {{"tuning", noon + 31min, noon + 2h, 8}}), "With -t 00:30:00 or less"));
+    CHECK_THAT(about_last(jobs), has_text("1 waiting job ahead of it. First in line is job 3"));
+    CHECK_THAT(about_last(jobs, {{"tuning", noon + 31min, noon + 2h, 8}}), has_text("With -t 00:30:00 or less"));
 }
 
 TEST_CASE("a GPU of another model is no help") {
@@ -62,6 +58,6 @@ TEST_CASE("a GPU of another model is no help") {
     jobs.pool.machine.gpus = {{"a100", 1}, {"t4", 1}};
     jobs.running(member, {.gpus = 1, .model = "a100"});
     jobs.waiting(member, {.gpus = 1, .model = "a100"});
-    CHECK(says(about_last(jobs), "too few of that model"));
+    CHECK_THAT(about_last(jobs), has_text("too few of that model"));
     CHECK(about_last(jobs).ends_with("| "));
 }

@@ -5,6 +5,7 @@
 #include "burro/slurm_config/slurm_files.hpp"
 
 #include "catch.hpp"
+#include "file_reader.hpp"
 
 #include <fmt/core.h>
 #include <slurm/slurm.h>
@@ -26,10 +27,6 @@ const std::string nodes = "NodeName=DEFAULT CPUs=8 CoresPerSocket=4 ThreadsPerCo
 const std::string two_pools = "profile: open-project\nbatch: {max_time: 1d}\npools:\n"
                               "  a: {node: {name: n02}, project: {groups: a}}\n"
                               "  b: {node: {name: n05}, project: {groups: b}, batch: {max_time: 3h}}\n";
-
-FileReader reader(const FileTexts& files) {
-    return [&files](const auto& path) { return files.contains(path) ? std::optional(files.at(path)) : std::nullopt; };
-}
 
 SlurmFiles design(const std::string& policy, const FileTexts& site = {{slurm_conf, head + nodes}},
                   const std::string& host = "head") {

@@ -1,6 +1,7 @@
 #include "burro/slurm_config/plugin_guard.hpp"
 #include "burro/slurm_config/slurm_files.hpp"
 #include "catch.hpp"
+#include "file_reader.hpp"
 
 using namespace burro;
 using namespace burro::slurm_config;
@@ -8,10 +9,6 @@ using namespace burro::slurm_config;
 namespace {
 
 const std::filesystem::path guarded_file = "/etc/slurm/slurm.conf";
-
-FileReader reader(const FileTexts& texts) {
-    return [texts](const auto& path) { return texts.contains(path) ? std::optional(texts.at(path)) : std::nullopt; };
-}
 
 } // namespace
 

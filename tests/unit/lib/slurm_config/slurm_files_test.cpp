@@ -14,7 +14,7 @@ using namespace burro::slurm_config;
 namespace {
 
 const std::filesystem::path main_file = "/etc/slurm/slurm.conf";
-const std::string accounting = "ClusterName=Lab\nAccountingStorageType=accounting_storage/slurmdbd\n";
+const std::string with_accounting = "ClusterName=Lab\nAccountingStorageType=accounting_storage/slurmdbd\n";
 
 SlurmFiles design(const FileTexts& files, const std::string& more_policy = "", bool is_busy = false) {
     const Host host{.name = "ws1",
@@ -30,8 +30,9 @@ SlurmFiles design(const FileTexts& files, const std::string& more_policy = "", b
 } // namespace
 
 TEST_CASE("the site's own settings are kept, in any case, include or continued line") {
-    const FileTexts site{{main_file, accounting + "jobsubmitplugins=lua MailProg=/site/mail # both\r\nINCLUDE %c.conf\n"
-                                                  "SchedulerParameters=max_rpc_cnt=9,\\\nsched_interval=60\n"},
+    const FileTexts site{{main_file, with_accounting +
+                                         "jobsubmitplugins=lua MailProg=/site/mail # both\r\nINCLUDE %c.conf\n"
+                                         "SchedulerParameters=max_rpc_cnt=9,\\\nsched_interval=60\n"},
                          {"/etc/slurm/lab.conf",
                           "NodeName=DEFAULT RealMemory=257000 Sockets=2\nNodeName=n[1-2]\n"
                           "NodeName=ws1 CoresPerSocket=32 ThreadsPerCore=2 \\\n Gres=gpu:a100:4 MemSpecLimit=1000\n"
@@ -63,7 +64,7 @@ TEST_CASE("applying twice is applying once, and taking our edits away gives back
     std::mt19937 random(4);
     for (int round = 0; round < 300; ++round) {
         const char* line_end = round % 2 == 0 ? "\n" : "\r\n";
-        std::string text = accounting + "NodeName=ws1 CPUs=8 CoresPerSocket=4 ThreadsPerCore=2 RealMemory=9000";
+        std::string text = with_accounting + "NodeName=ws1 CPUs=8 CoresPerSocket=4 ThreadsPerCore=2 RealMemory=9000";
         for (auto count = random() % 6; count > 0; --count) {
             text += line_end + lines[random() % lines.size()];
         }
@@ -83,18 +84,19 @@ TEST_CASE("a Slurm that cannot carry the pool is refused with the cause") {
     const auto refusal = [](const std::string& text) { return design({{main_file, text}}); };
     const std::string node = "NodeName=ws1 CPUs=8 RealMemory=9000\n";
     CHECK_THROWS_WITH(refusal(node), has_text("slurmdbd"));
-    CHECK_THROWS_WITH(refusal(accounting + "NodeName=ws1 CPUs=8"), has_text("only 1M of memory"));
-    CHECK_THROWS_WITH(refusal(accounting + "NodeName=n[1-2]"), has_text("no node called ws1"));
-    CHECK_THROWS_WITH(refusal(accounting + node + "PartitionName=batch Nodes=ws[1-2]"), has_text("has other nodes"));
-    CHECK_THROWS_WITH(refusal(accounting + "Include gone.conf"),
+    CHECK_THROWS_WITH(refusal(with_accounting + "NodeName=ws1 CPUs=8"), has_text("only 1M of memory"));
+    CHECK_THROWS_WITH(refusal(with_accounting + "NodeName=n[1-2]"), has_text("no node called ws1"));
+    CHECK_THROWS_WITH(refusal(with_accounting + node + "PartitionName=batch Nodes=ws[1-2]"),
+                      has_text("has other nodes"));
+    CHECK_THROWS_WITH(refusal(with_accounting + "Include gone.conf"),
                       has_text("/etc/slurm/gone.conf, which does not exist"));
-    CHECK_THROWS_WITH(refusal(accounting + "stray words"), has_text("slurm.conf:3:"));
+    CHECK_THROWS_WITH(refusal(with_accounting + "stray words"), has_text("slurm.conf:3:"));
 }
 
 TEST_CASE("a node has the CPUs that Slurm gives to jobs") {
     const auto shape = [](const std::string& keys) {
         const Machine machine =
-            design({{main_file, accounting + "NodeName=ws1 RealMemory=9000 " + keys}}).cluster.pools.at(0).machine;
+            design({{main_file, with_accounting + "NodeName=ws1 RealMemory=9000 " + keys}}).cluster.pools.at(0).machine;
         return std::pair(machine.cpus, machine.threads_per_core);
     };
     CHECK(shape("CPUs=16") == std::pair(16U, 1U));
@@ -107,7 +109,7 @@ TEST_CASE("a node has the CPUs that Slurm gives to jobs") {
 
 TEST_CASE("threads that are declared as sockets stay so while the node has jobs, which a change would kill") {
     const FileTexts old{
-        {main_file, accounting +
+        {main_file, with_accounting +
                         "#burro# NodeName=ws1 CoresPerSocket=4 ThreadsPerCore=2 RealMemory=9000\n"
                         "NodeName=ws1 RealMemory=9000 CPUs=8 Sockets=8 CoresPerSocket=1 ThreadsPerCore=1 #burro+\n"}};
     const ConfFile before(main_file, reader_of(old));
@@ -134,8 +136,8 @@ TEST_CASE("on any cluster, a weighted pool leaves the site's scheduling and conv
         {"", "MpiDefault=none\nEnforcePartLimits=ANY"}};
     std::mt19937 random(9);
     for (int round = 0; round < 100; ++round) {
-        std::string text = accounting + "SelectType=select/cons_tres\nNodeName=ws1,n1 CPUs=8 "
-                                        "RealMemory=9000\nPartitionName=main Nodes=n1 Default=YES\n";
+        std::string text = with_accounting + "SelectType=select/cons_tres\nNodeName=ws1,n1 CPUs=8 "
+                                             "RealMemory=9000\nPartitionName=main Nodes=n1 Default=YES\n";
         for (const auto& lines : choices) {
             text += lines[random() % lines.size()] + '\n';
         }
@@ -161,7 +163,7 @@ TEST_CASE("on any cluster, a weighted pool leaves the site's scheduling and conv
 }
 
 TEST_CASE("time slicing needs consent on the releases that it can crash, even with nobody outside the pool") {
-    const FileTexts site{{main_file, accounting + "NodeName=ws1 CPUs=8 RealMemory=9000\n"}};
+    const FileTexts site{{main_file, with_accounting + "NodeName=ws1 CPUs=8 RealMemory=9000\n"}};
     const auto sentences = [&](const char* sharing, SlurmRelease release) {
         const auto [cluster, texts, notes, is_template, is_configless] = design(site, sharing);
         const ConfFile before(main_file, reader_of(site));
