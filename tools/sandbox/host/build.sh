@@ -20,7 +20,7 @@ compile() {
 }
 
 build_in_root() {
-    compile "$target" "-DCMAKE_BUILD_TYPE=$build_type" -DBURRO_WERROR=ON
+    compile "$target" "${build_options[@]}" -DBURRO_WERROR=ON
     in_build DESTDIR=/build/stage cmake --install /build
 }
 
