@@ -3,8 +3,8 @@
 
 bats_require_minimum_version 1.8.0
 
-# In an emulated machine, asking more often would keep a core busy.
-[[ -d /run/systemd/system ]] && poll_pause=0.8 || poll_pause=0.2
+# In an emulated machine, asking more often would keep a core busy, and on a busy host a job can take minutes to start and end.
+if [[ -d /run/systemd/system ]]; then poll_pause=0.8 patience=300; else poll_pause=0.2; fi
 
 # Usage: as USER COMMAND...   Runs in the user's home.
 as() {

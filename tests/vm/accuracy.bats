@@ -26,7 +26,7 @@ until_killed='workload truth hold 200 free burn 2 write ready 0 burn 3600'
 # Usage: check NAME JOB STATE   Compares the first run's summary and the appended report with the truth.
 check() {
     local name=$1 job=$2 summary cpu mib true_cpu true_mib report
-    patience=180 eventually grep -q 'Figures from' "/tmp/$name/out"
+    eventually grep -q 'Figures from' "/tmp/$name/out"
     eventually has_summaries "$job"
     summary=$(unpack "$(comments "$job" | head -n 1)")
     read -r cpu mib < <(jq -r '.nodes.burro | "\(.total_time) \(.used_memory / 1048576 | round)"' <<<"$summary")

@@ -2,6 +2,8 @@
 # Jobs on two nodes, on real cgroups, and a host that has no pool.
 # shellcheck disable=SC2016,SC2154  # jobs and jq expand their own variables, and machine.bash sets some
 
+# bats file_tags=slow
+
 load machine
 load ../slurm/report_helpers
 load ../slurm/cluster_helpers

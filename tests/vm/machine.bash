@@ -4,8 +4,6 @@
 load ../slurm/helpers
 
 policy=/etc/slurm/burro.yaml
-# shellcheck disable=SC2034  # for `eventually`: an emulated machine on a busy host is slow
-patience=150
 
 # Usage: apply_policy [LINE...]   Applies the tests' policy with these lines added.
 apply_policy() {

@@ -15,6 +15,7 @@ setup_file() {
 
 teardown() {
     scancel -u member1
+    systemctl start slurmdbd burrod-node # so that one failure does not cause the next
 }
 
 spool_holds() {
@@ -72,7 +73,7 @@ await_measure() {
     eventually spool_holds 3
     systemctl restart burrod-node
     start_slurmdbd
-    patience=120 eventually has_summaries "$job" 2
+    eventually has_summaries "$job" 2
     same "$(for run in $(comments "$job"); do unpack "$run"; done | jq '.nodes.burro.used_memory / 1048576 / 100 | round' | xargs)" '1 2'
     eventually spool_holds 0
     same "$(comments "$noted")" 'ticket 7'

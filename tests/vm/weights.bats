@@ -13,7 +13,7 @@ limit_is() { [[ $(field "$1" TimeLimit) == "$2" ]]; }
 busy() {
     local job
     job=$(submit "$1" --wrap "for i in \$(seq $2); do (while :; do :; done) & done; wait" "${@:3}")
-    patience=200 eventually has_used "$job" 1000000 >&2
+    eventually has_used "$job" 1000000 >&2
     echo "$job"
 }
 
@@ -32,7 +32,7 @@ gets_share() {
     spread "$1"
     spread "$2"
     ours=$(cpu_microseconds "$1") theirs=$(cpu_microseconds "$2")
-    patience=200 eventually has_used "$1" $((ours + 8000000))
+    eventually has_used "$1" $((ours + 8000000))
     ours=$(($(cpu_microseconds "$1") - ours)) theirs=$(($(cpu_microseconds "$2") - theirs))
     share=$((100 * ours / (ours + theirs)))
     echo "# share: $share%, against a weight of $(<"$(job_cgroup "$2")/cpu.weight")" >&3
@@ -48,7 +48,7 @@ gets_share() {
     eventually weighs "$external" 1050 1111
     gets_share "$member" "$external" 82 94
     same "$(squeue -h -o %t | xargs)" "R R"
-    patience=200 eventually limit_is "$member" 00:31:00
+    eventually limit_is "$member" 00:31:00
     systemctl restart burrod-node
     scontrol requeue "$external"
     eventually limit_is "$external" 00:30:00
@@ -57,10 +57,10 @@ gets_share() {
 @test "an external job weighs as many CPUs as it has work for, and threads bound to one CPU count once" {
     local external member
     external=$(submit guest1 -n 2 -t 30 --wrap "taskset -c 0 sh -c 'while :; do :; done & while :; do :; done'")
-    patience=200 eventually has_used "$external" 1000000
+    eventually has_used "$external" 1000000
     member=$(busy member1 2 -n 2 -t 30)
     eventually limit_is "$external" 00:31:00
-    patience=200 eventually has_used "$member" $(($(cpu_microseconds "$member") + 8000000))
+    eventually has_used "$member" $(($(cpu_microseconds "$member") + 8000000))
     eventually weighs "$external" 556 600
 }
 
