@@ -154,7 +154,8 @@ await_measure() {
     metric_between "cgroup_memory_shmem_bytes{jobid=\"$job\"}" '30 * 1048576' '31 * 1048576'
     metric_between "cgroup_memory_total_bytes{jobid=\"$job\"}" 314572800 314572800
     metric_between "cgroup_cpu_total_seconds{jobid=\"$job\"}" 0.01 60
-    between "$(status_of guest1 '.pools[0].running[0].efficiency.memory')" 43 48
+    memory_shown() { between "$(status_of guest1 '.pools[0].running[0].efficiency.memory')" 43 48; }
+    eventually memory_shown
 
     burroctl card red "$job"
     eventually says red page_of guest1 '.running[0].card'
