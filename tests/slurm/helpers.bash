@@ -183,7 +183,7 @@ nodes_are_up() {
 # slurmdbd may end when it has lost MariaDB, so each try starts it.
 accounting_works() {
     systemctl start slurmdbd
-    [[ $(sacctmgr -nP show cluster format=cluster) == *burro* ]]
+    [[ $(sacctmgr -nP show cluster format=cluster) == burro ]]
 }
 
 # systemctl returns before slurmdbd listens.
